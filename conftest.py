@@ -1,0 +1,40 @@
+"""Fixtures for real pytest runs and real servers on loopback."""
+
+import os
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.audit import Auditor
+from tests.support.server import Server
+
+pytest_plugins = ["pytester"]
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile(
+    "fuzz", settings.get_profile("seeded"), derandomize=False, max_examples=20_000
+)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+
+@pytest.fixture
+def serve():
+    """Start loopback servers: ``serve({"/": "<h1>Hi</h1>", "/old": redirect("/")})``."""
+    with ExitStack() as servers:
+        yield lambda *args, **options: servers.enter_context(Server(*args, **options))
+
+
+@pytest.fixture
+def audit(pytester, tmp_path_factory, monkeypatch):
+    """Run real pytest in pytester's folder: ``audit("-m", "harness")["S1"]["status"]``."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    for name in ("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "PYTEST_XDIST_WORKER"):
+        monkeypatch.delenv(name, raising=False)
+    return Auditor(pytester, tmp_path_factory.mktemp("reports"))

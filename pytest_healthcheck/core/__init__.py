@@ -1,0 +1,1 @@
+"""The engine's model and rules. Nothing here knows pytest, a suite or the network."""

@@ -1,0 +1,119 @@
+"""A check: a pure function from evidence to findings, with all that describes it."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from types import ModuleType
+from typing import Any
+
+from pytest_healthcheck.core.evidence import Need, needs_of, reach
+from pytest_healthcheck.core.grading import Grading
+
+CheckFunction = Callable[..., Iterable[object] | None]
+
+THRESHOLDS = "limits"
+"""The parameter whose dataclass holds the check's own thresholds."""
+
+
+class Effort(StrEnum):
+    """What fixing a few of a check's findings usually takes."""
+
+    QUICK_WIN = "quick-win"
+    TECH_DEBT = "tech-debt"
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    id: str
+    group: str
+    function: CheckFunction
+    name: str
+    reason: str
+    expected: str
+    fix: str
+    effort: Effort
+    codes: Mapping[str, str]
+    grading: Grading | None
+    counted: str
+    markers: tuple[str, ...]
+    essential: bool
+
+    @cached_property
+    def _parameters(self) -> dict[str, Need]:
+        return needs_of(self.function)
+
+    @cached_property
+    def needs(self) -> dict[str, Need]:
+        """The evidence that the function asks for, by parameter."""
+        return {name: need for name, need in self._parameters.items() if name != THRESHOLDS}
+
+    @cached_property
+    def reach(self) -> frozenset[type]:
+        """All evidence that the check needs, directly or through gatherers."""
+        return reach(need.kind for need in self.needs.values())
+
+    @cached_property
+    def thresholds(self) -> Any:
+        """The default thresholds, or None if the function takes none."""
+        need = self._parameters.get(THRESHOLDS)
+        if need is not None and not dataclasses.is_dataclass(need.kind):
+            raise TypeError(f"the parameter {THRESHOLDS!r} must be a dataclass of thresholds")
+        return need.kind() if need else None
+
+
+def check(
+    id: str,
+    *,
+    fix: str = "",
+    effort: Effort = Effort.QUICK_WIN,
+    group: str = "",
+    expected: str = "",
+    codes: Mapping[str, str] | None = None,
+    grade: Grading | None = None,
+    counted: str = "",
+    markers: tuple[str, ...] = (),
+    essential: bool = False,
+) -> Callable[[CheckFunction], Check]:
+    """Make a check of a function. Its docstring gives the title, then the reason.
+
+    Each parameter's annotation names the evidence to pass; ``X | None`` gives None where the
+    gatherer of ``X`` skips. A parameter named ``limits`` gets its dataclass of thresholds.
+
+    :param group: by default the id's part before the first dot.
+    :param expected: what passes. ``{name}`` stands for a threshold. By default the title.
+    :param codes: each finding code, with a label for a group of them, such as "no title".
+    :param grade: grades WARN findings by count or by share.
+    :param counted: follows the number of findings in the detail, as in "3 broken".
+    :param markers: other groups whose marker selects the check too.
+    :param essential: runs whenever any check of its target does, and its FAIL is never baselined.
+    """
+
+    def decorate(function: CheckFunction) -> Check:
+        title, _, reason = inspect.cleandoc(function.__doc__ or id).partition("\n\n")
+        name = " ".join(title.split()).removesuffix(".")
+        return Check(
+            id=id,
+            group=group or id.partition(".")[0],
+            function=function,
+            name=name,
+            reason=" ".join(reason.split()),
+            expected=expected or name.replace("{", "{{").replace("}", "}}") + ".",
+            fix=fix,
+            effort=Effort(effort),
+            codes=dict(codes or {}),
+            grading=grade,
+            counted=counted,
+            markers=markers,
+            essential=essential,
+        )
+
+    return decorate
+
+
+def checks_in(*modules: ModuleType) -> tuple[Check, ...]:
+    """List the modules' checks in the order written."""
+    found = (value for module in modules for value in vars(module).values())
+    return tuple(dict.fromkeys(value for value in found if isinstance(value, Check)))

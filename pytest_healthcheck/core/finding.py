@@ -1,0 +1,83 @@
+"""What a check yields: findings, and remarks about how much it saw."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from pytest_healthcheck.core.status import Status
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """Where a fault was seen: a root-relative file or a site path."""
+
+    where: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return self.where if self.line is None else f"{self.where}:{self.line}"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One fault. Findings of a check that share a code and a subject are merged."""
+
+    status: Status
+    code: str
+    subject: str
+    """What is wrong. It is fingerprinted, so it holds no port, line or measured value."""
+    message: str
+    """Completes a sentence that starts with the subject."""
+    locations: tuple[Location, ...] = ()
+    count: int = 1
+    """The true number of places, where ``locations`` holds only some."""
+    fix: str = ""
+    """A remedy for this finding, where it is more exact than the check's."""
+    cause: str = ""
+    """Findings of different checks with this cause and one subject are told once."""
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """A remark for the check's detail. ``items`` lists things that are no faults."""
+
+    text: str
+    items: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class OutOf:
+    """How many things were judged: the denominator of a share."""
+
+    total: int
+
+
+@dataclass(frozen=True, slots=True)
+class Partial:
+    """The check saw part of the target only, so a known finding that it lacks may still exist."""
+
+
+Findings = Iterator[Finding | Note | OutOf | Partial]
+
+
+@dataclass(frozen=True)
+class _Maker:
+    status: Status
+
+    def __call__(
+        self,
+        code: str,
+        subject: str,
+        message: str,
+        *,
+        at: Location | Iterable[Location] = (),
+        count: int = 0,
+        fix: str = "",
+        cause: str = "",
+    ) -> Finding:
+        locations = (at,) if isinstance(at, Location) else tuple(at)
+        count = max(count, len(locations), 1)
+        return Finding(self.status, code, subject, message, locations, count, fix, cause)
+
+
+fail = _Maker(Status.FAIL)
+warn = _Maker(Status.WARN)

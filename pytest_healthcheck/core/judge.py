@@ -1,0 +1,202 @@
+"""Runs one check on a target's evidence and grades what it finds."""
+
+import traceback
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from pytest_healthcheck.core.baseline import Baseline, fingerprint
+from pytest_healthcheck.core.case import Case
+from pytest_healthcheck.core.check import THRESHOLDS
+from pytest_healthcheck.core.errors import Blocked, CheckError, ConfigError, Skip, Unavailable
+from pytest_healthcheck.core.evidence import Evidence
+from pytest_healthcheck.core.finding import Finding, Location, Note, OutOf, Partial
+from pytest_healthcheck.core.grading import grade
+from pytest_healthcheck.core.redaction import Redactor
+from pytest_healthcheck.core.result import Reported, Result
+from pytest_healthcheck.core.status import Status, worst
+
+MOST_LOCATIONS = 25
+MOST_LISTED = 100
+
+
+@dataclass
+class _Seen:
+    """All that a check yielded."""
+
+    findings: list[Finding] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    total: int = 0
+    partial: bool = False
+
+    def add(self, item: object) -> None:
+        if isinstance(item, Finding):
+            _validate(item)
+            self.findings.append(item)
+        elif isinstance(item, Note):
+            self.notes.append(item)
+        elif isinstance(item, OutOf):
+            self.total += item.total
+        elif isinstance(item, Partial):
+            self.partial = True
+        else:
+            raise CheckError(f"the check yielded {type(item).__name__}, not warn() or fail()")
+
+
+def judge(case: Case, evidence: Evidence, baseline: Baseline, clean: Redactor) -> Result:
+    """Give the case's result. Only an interruption gets past this function."""
+    rule = case.rule
+    if rule.severity == "off":
+        return case.result(Status.SKIP, "switched off in the configuration")
+    seen, error = _Seen(), ""
+    try:
+        _run(case, evidence, seen)
+    except Skip as skip:
+        if not seen.findings:
+            return _skipped(case, skip)
+        # Faults that were found before the skip are still true.
+        seen.notes.append(Note(str(skip)))
+        seen.partial = True
+    except (CheckError, ConfigError) as known:
+        error = str(known)
+    except (Exception, SystemExit) as crash:
+        error = _describe(crash)
+
+    findings = _merged(seen.findings)
+    try:
+        kept = _not_ignored(case, evidence, findings)
+    except Exception as crash:
+        kept, error = findings, error or _describe(crash)
+    reported = tuple(_reported(case, finding, baseline, clean) for finding in kept)
+    new = [finding for finding, told in zip(kept, reported, strict=True) if not told.baselined]
+    status = Status.ERROR if error else rule.adjust(grade(new, rule.grading, seen.total))
+    ignored = len(findings) - len(kept)
+    return replace(
+        case.result(status, _detail(case, error, reported, ignored, seen.notes)),
+        findings=reported,
+        ignored=ignored,
+        listed=_listed(seen.notes),
+        partial=seen.partial,
+    )
+
+
+def _run(case: Case, evidence: Evidence, seen: _Seen) -> None:
+    check = case.rule.check
+    arguments = evidence.arguments(check.needs)
+    if case.rule.thresholds is not None:
+        arguments[THRESHOLDS] = case.rule.thresholds
+    items = check.function(**arguments)
+    if items is not None and not isinstance(items, Iterable):
+        raise CheckError(f"the check returned {type(items).__name__}; it must yield its findings")
+    for item in items or ():
+        seen.add(item)
+
+
+def _validate(finding: Finding) -> None:
+    """Refuse what a custom check can get wrong, before it breaks a report."""
+    texts = (finding.code, finding.subject, finding.message, finding.fix, finding.cause)
+    if not all(isinstance(text, str) for text in texts):
+        raise CheckError("a finding's code, subject, message and fix must be strings")
+    for at in finding.locations:
+        if not (
+            isinstance(at, Location)
+            and isinstance(at.where, str)
+            and isinstance(at.line, int | None)
+        ):
+            raise CheckError("a finding's `at` takes Location(where: str, line: int | None)")
+
+
+def _skipped(case: Case, skip: Skip) -> Result:
+    if isinstance(skip, Unavailable):
+        detail = f"{skip}; install: {skip.install}" if skip.install else str(skip)
+        return replace(case.result(Status.SKIP, detail, "unavailable"), install=skip.install)
+    return case.result(Status.SKIP, str(skip), "blocked" if isinstance(skip, Blocked) else "")
+
+
+def _describe(crash: BaseException) -> str:
+    frame = traceback.extract_tb(crash.__traceback__)[-1]
+    return f"crashed: {type(crash).__name__}: {crash} ({Path(frame.filename).name}:{frame.lineno})"
+
+
+def _merged(findings: Iterable[Finding]) -> list[Finding]:
+    """Make one finding of all that share a code and a subject, the worst first."""
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((finding.code, finding.subject), []).append(finding)
+    merged = []
+    for group in groups.values():
+        status = worst(finding.status for finding in group)
+        places = [location for finding in group for location in finding.locations]
+        distinct = sorted(set(places), key=lambda at: (at.where, at.line or 0))
+        count = sum(finding.count for finding in group) - (len(places) - len(distinct))
+        first = next(finding for finding in group if finding.status is status)
+        merged.append(replace(first, locations=tuple(distinct), count=count))
+    return sorted(merged, key=lambda found: (-found.status.rank, found.code, found.subject))
+
+
+def _not_ignored(case: Case, evidence: Evidence, findings: Iterable[Finding]) -> list[Finding]:
+    kept = []
+    for finding in findings:
+        if case.rule.ignores(finding.subject):
+            continue
+        if case.suite.silencer is None or not finding.locations:
+            kept.append(finding)
+            continue
+        silences = evidence.get(case.suite.silencer).silences
+        left = tuple(at for at in finding.locations if not silences(case.rule.check.id, at))
+        if left:
+            count = finding.count - len(finding.locations) + len(left)
+            kept.append(replace(finding, locations=left, count=count))
+    return kept
+
+
+def _reported(case: Case, finding: Finding, baseline: Baseline, clean: Redactor) -> Reported:
+    check, subject = case.rule.check, clean(finding.subject)
+    key = fingerprint(clean(case.target.name), check.id, finding.code, subject)
+    blocks_the_rest = check.essential and finding.status is Status.FAIL
+    return Reported(
+        code=finding.code,
+        status=case.rule.adjust(finding.status),
+        own_status=finding.status,
+        subject=subject,
+        message=finding.message,
+        count=finding.count,
+        locations=finding.locations[:MOST_LOCATIONS],
+        fingerprint=key,
+        baselined=not blocks_the_rest and baseline.knows(key, finding.status),
+        fix=finding.fix,
+        cause=finding.cause,
+    )
+
+
+def _detail(
+    case: Case, error: str, findings: Sequence[Reported], ignored: int, notes: Iterable[Note]
+) -> str:
+    new = [finding for finding in findings if not finding.baselined]
+    parts = [error, _summary(case, new), *(note.text for note in notes)]
+    if known := len(findings) - len(new):
+        parts.append(f"{known} known")
+    if ignored:
+        parts.append(f"{ignored} ignored")
+    return "; ".join(part for part in parts if part) or "no issues"
+
+
+def _summary(case: Case, new: Sequence[Reported]) -> str:
+    check = case.rule.check
+    if not new:
+        return ""
+    if check.counted:
+        return f"{len(new)} {check.counted}"
+    if len(new) == 1:
+        return str(new[0])
+    counts: dict[str, int] = {}
+    for finding in new:
+        label = check.codes.get(finding.code, finding.code)
+        counts[label] = counts.get(label, 0) + 1
+    return ", ".join(f"{label} ({count})" for label, count in counts.items())
+
+
+def _listed(notes: Iterable[Note]) -> tuple[str, ...]:
+    items = [item for note in notes for item in note.items]
+    cut = [f"and {len(items) - MOST_LISTED} more"] if len(items) > MOST_LISTED else []
+    return (*items[:MOST_LISTED], *cut)

@@ -1,0 +1,64 @@
+"""Everything that a run found: the one input of every output format."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+
+from pytest_healthcheck.core.baseline import Known
+from pytest_healthcheck.core.evidence import Fact
+from pytest_healthcheck.core.gate import Gate
+from pytest_healthcheck.core.result import Result
+from pytest_healthcheck.core.status import Status, worst
+
+
+@dataclass(frozen=True)
+class TargetReport:
+    suite: str
+    name: str
+    facts: Mapping[str, Fact]
+    """Such as ``pages``, ``complete``, ``url``, ``stack`` and ``path``."""
+    results: tuple[Result, ...]
+    """In catalogue order."""
+
+    @property
+    def groups(self) -> dict[str, tuple[Result, ...]]:
+        names = dict.fromkeys(result.group for result in self.results)
+        return {name: tuple(r for r in self.results if r.group == name) for name in names}
+
+    @property
+    def status(self) -> Status:
+        return worst(result.status for result in self.results)
+
+
+@dataclass(frozen=True)
+class Report:
+    version: str
+    gate: Gate
+    targets: tuple[TargetReport, ...] = ()
+    timestamp: datetime = field(default_factory=lambda: datetime.now(UTC))
+    today: date = field(default_factory=date.today)
+    strict: bool = False
+    deselected: int = 0
+    tools: Mapping[str, str | None] = field(default_factory=dict)
+    fixed: tuple[Known, ...] = ()
+    """Baseline entries that are no longer found."""
+    notices: tuple[str, ...] = ()
+    """What the reader should know of the run itself."""
+    all_suites: bool = False
+    """The run was ``--healthcheck=all``."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """The report files of this run, by format, as a user in its folder would type them."""
+
+    @property
+    def results(self) -> tuple[Result, ...]:
+        return tuple(result for target in self.targets for result in target.results)
+
+    @property
+    def summary(self) -> dict[str, int]:
+        counts = Counter(
+            "not_run" if result.gap == "not-run" else result.status.lower()
+            for result in self.results
+        )
+        keys = ("pass", "warn", "fail", "skip", "error", "not_run")
+        return {**{key: counts[key] for key in keys}, "deselected": self.deselected}

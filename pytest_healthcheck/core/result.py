@@ -1,0 +1,102 @@
+"""A check's outcome for one target, complete enough to report without the check."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pytest_healthcheck.core.check import Effort
+from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.status import Status
+
+Gap = Literal["", "unavailable", "blocked", "not-run"]
+
+
+@dataclass(frozen=True, slots=True)
+class Reported:
+    """A finding after merging, severity and the baseline."""
+
+    code: str
+    status: Status
+    own_status: Status
+    """Before the severity setting. The baseline stores this one."""
+    subject: str
+    message: str
+    count: int
+    locations: tuple[Location, ...]
+    fingerprint: str
+    baselined: bool = False
+    fix: str = ""
+    cause: str = ""
+
+    def __str__(self) -> str:
+        """Say where, what and how, as in ``CLAUDE.md:48 src/tools/ does not exist``."""
+        first = self.locations[0] if self.locations else None
+        if first is None or first.where == self.subject:
+            return f"{first or self.subject} {self.message}"
+        return f"{first} {self.subject} {self.message}"
+
+
+@dataclass(frozen=True)
+class Result:
+    id: str
+    name: str
+    suite: str
+    group: str
+    target: str
+    nodeid: str
+    status: Status
+    detail: str
+    reason: str = ""
+    expected: str = ""
+    fix: str = ""
+    effort: Effort = Effort.QUICK_WIN
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """For each finding code, what to call a group of such findings."""
+    findings: tuple[Reported, ...] = ()
+    ignored: int = 0
+    listed: tuple[str, ...] = ()
+    """Things worth showing that are no faults, such as unverified links."""
+    partial: bool = False
+    gap: Gap = ""
+    """Why a check that applies gave no verdict."""
+    install: str = ""
+    """The command that installs its missing tool."""
+
+    @property
+    def new(self) -> tuple[Reported, ...]:
+        return tuple(finding for finding in self.findings if not finding.baselined)
+
+
+def to_plain(value: object, clean: Callable[[str], str]) -> Any:
+    """Turn a result into dicts, lists and exact built-in scalars, cleaning each string."""
+    if isinstance(value, Status | Effort):
+        return value.value
+    if isinstance(value, str):
+        return clean(str(value))
+    if isinstance(value, Mapping):
+        return {str(key): to_plain(item, clean) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [to_plain(item, clean) for item in value]
+    if dataclasses.is_dataclass(value):
+        return {f.name: to_plain(getattr(value, f.name), clean) for f in dataclasses.fields(value)}
+    return value
+
+
+def result_from_plain(plain: Mapping[str, Any]) -> Result:
+    converted = {
+        "status": Status(plain["status"]),
+        "effort": Effort(plain["effort"]),
+        "listed": tuple(plain["listed"]),
+        "findings": tuple(map(_finding_from_plain, plain["findings"])),
+    }
+    return Result(**{**plain, **converted})
+
+
+def _finding_from_plain(plain: Mapping[str, Any]) -> Reported:
+    converted = {
+        "status": Status(plain["status"]),
+        "own_status": Status(plain["own_status"]),
+        "locations": tuple(Location(**location) for location in plain["locations"]),
+    }
+    return Reported(**{**plain, **converted})

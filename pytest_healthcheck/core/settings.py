@@ -1,0 +1,112 @@
+"""Every setting. A field's kebab-case name is its configuration key and its option's suffix."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+from pytest_healthcheck.core.schema import INTERNAL
+
+MB = 1_000_000
+
+
+@dataclass(frozen=True)
+class Limits:
+    """``[limits]``: bounds on our own work. Hitting one is never the target's FAIL."""
+
+    depth: int = 50
+    repeated_segments: int = 3
+    crawl_seconds: float | None = None
+    """By default 30 minutes, or 4 hours in a full audit."""
+    page_bytes: int = 20 * MB
+    sitemap_bytes: int = 50 * MB
+    connect_seconds: float = 5
+    request_seconds: float = 30
+    redirects: int = 20
+    retries: int = 2
+    retry_after_seconds: float = 30
+    connections: int = 8
+    external_connections: int = 2
+    file_bytes: int = 5 * MB
+    nesting: int = 100
+    yaml_nodes: int = 500_000
+
+
+@dataclass(frozen=True)
+class Ignore:
+    """``[[ignore]]``: findings of a check whose subject matches a glob do not count."""
+
+    check: str
+    subject: str = "*"
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class SiteSettings:
+    """``[[sites]]``: one site, by address or by built folder."""
+
+    name: str | None = None
+    url: str | None = None
+    dir: Path | None = None
+    production_url: str | None = None
+    exclude: tuple[str, ...] = ()
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The command line over the configuration file over these defaults."""
+
+    root: Path = field(default_factory=Path.cwd)
+    today: date = field(default_factory=date.today)
+    conventions: Literal["auto", "all"] = "auto"
+    limits: Limits = field(default_factory=Limits)
+    checks: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    ignore: tuple[Ignore, ...] = ()
+    plugins: tuple[str, ...] = ()
+
+    # The gate.
+    strict: bool = False
+    require: tuple[str, ...] = ()
+    baseline: Path | None = None
+    baseline_update: bool = field(default=False, metadata=INTERNAL)
+
+    # Reports.
+    json: Path | None = None
+    html: Path | None = None
+    md: Path | None = None
+    sarif: Path | None = None
+    report: bool = False
+    summary: bool = False
+
+    # The harness suite.
+    llm: str | None = None
+
+    # The website suite.
+    url: tuple[str, ...] = ()
+    dir: Path | None = None
+    sites: tuple[SiteSettings, ...] = ()
+    production_url: str | None = None
+    header: tuple[str, ...] = field(default=(), repr=False)
+    exclude: tuple[str, ...] = ()
+    full: bool = False
+    max_pages: int | None = None
+    no_external: bool = False
+    no_browser: bool = False
+    stack: str | None = None
+    ahrefs: Path | None = None
+
+    # The fleet suite.
+    registry: Path | None = None
+    agent: str | None = None
+
+    # Where the values came from.
+    start: Path = field(default_factory=Path.cwd, metadata=INTERNAL)
+    """The folder from which to look upward: the given root, else the current folder."""
+    source: Path | None = field(default=None, metadata=INTERNAL)
+    """The configuration file."""
+    given: frozenset[str] = field(default=frozenset(), metadata=INTERNAL)
+    """The fields that the command line set."""
+    notices: tuple[str, ...] = field(default=(), metadata=INTERNAL)
+    """What the file asked for and did not get."""

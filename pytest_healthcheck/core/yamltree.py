@@ -1,0 +1,155 @@
+"""Parses YAML into a tree that keeps lines and the text as written.
+
+Scalars are never converted, so ``3.10`` and ``no`` stay what the author typed. Nesting and
+alias expansion are bounded, and no tag is acted on.
+"""
+
+from dataclasses import dataclass, field
+
+import yaml
+
+from pytest_healthcheck.core.settings import Limits
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+class YamlError(Exception):
+    """The text is not YAML that can be read."""
+
+    def __init__(self, problem: str, line: int) -> None:
+        super().__init__(problem)
+        self.line = line
+
+
+class YamlLimit(YamlError):
+    """A limit of our own stopped the parsing."""
+
+
+@dataclass(frozen=True)
+class Scalar:
+    text: str
+    line: int
+    plain: bool = True
+    """Written without quotes or a block indicator."""
+
+    @property
+    def is_null(self) -> bool:
+        return self.plain and self.text in ("", "~", "null", "Null", "NULL")
+
+
+@dataclass(frozen=True)
+class Items:
+    items: tuple["Node", ...]
+    line: int
+
+
+@dataclass(frozen=True)
+class Table:
+    pairs: tuple[tuple[Scalar, "Node"], ...]
+    """In the order written, after those merged with ``<<``. A repeated key stands twice."""
+    line: int
+
+    def get(self, key: str) -> "Node | None":
+        """Return the key's last value, as YAML loaders do."""
+        return next((value for name, value in reversed(self.pairs) if name.text == key), None)
+
+    def text(self, key: str) -> str | None:
+        """Return the key's value if it is a scalar and not null."""
+        value = self.get(key)
+        return value.text if isinstance(value, Scalar) and not value.is_null else None
+
+
+Node = Scalar | Items | Table
+
+
+@dataclass
+class _Open:
+    """A collection whose end has not been read yet."""
+
+    event: yaml.CollectionStartEvent | None
+    line: int
+    children: list[Node] = field(default_factory=list)
+    size: int = 1
+    height: int = 0
+
+
+def parse_yaml(text: str, limits: Limits, first_line: int = 1) -> Node | None:
+    """Parse one document; an empty one gives None. ``first_line`` numbers the text's first line."""
+    try:
+        documents = _documents(text, limits, first_line)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        last = text.rstrip("\n").count("\n")
+        problem = ", ".join(part for part in (error.context, error.problem) if part)
+        raise YamlError(problem, first_line + (min(mark.line, last) if mark else 0)) from None
+    except yaml.reader.ReaderError as error:
+        found = yaml.reader.Reader.NON_PRINTABLE.search(text)
+        line = first_line + (text.count("\n", 0, found.start()) if found else 0)
+        raise YamlError(str(error.reason), line) from None
+    except (ValueError, OverflowError) as error:
+        raise YamlError(str(error), first_line) from None
+    documents = [node for node in documents if not (isinstance(node, Scalar) and node.is_null)]
+    if len(documents) > 1:
+        raise YamlError("a second document starts here", documents[1].line)
+    return documents[0] if documents else None
+
+
+def _documents(text: str, limits: Limits, first_line: int) -> list[Node]:
+    stack = [_Open(None, first_line)]
+    anchors: dict[str | None, tuple[Node, int, int]] = {}
+    node: Node
+    for event in yaml.parse(text, _LOADER):
+        line = first_line + (event.start_mark.line if event.start_mark else 0)
+        if isinstance(event, yaml.CollectionStartEvent):
+            stack.append(_Open(event, line))
+            _within(limits, len(stack) - 1, 0, line)
+            continue
+        if isinstance(event, yaml.CollectionEndEvent):
+            done = stack.pop()
+            assert done.event is not None
+            node, size, height = anchors[done.event.anchor] = (
+                _close(done),
+                done.size,
+                done.height + 1,
+            )
+        elif isinstance(event, yaml.ScalarEvent):
+            scalar = Scalar(event.value, line, plain=not event.style)
+            node, size, height = anchors[event.anchor] = scalar, 1, 0
+        elif isinstance(event, yaml.AliasEvent):
+            if event.anchor not in anchors:
+                raise YamlError(f"the alias *{event.anchor} has no anchor before it", line)
+            node, size, height = anchors[event.anchor]
+        else:
+            continue
+        parent = stack[-1]
+        parent.children.append(node)
+        parent.size += size
+        parent.height = max(parent.height, height)
+        _within(limits, len(stack) - 1 + height, parent.size, line)
+    return stack[0].children
+
+
+def _within(limits: Limits, depth: int, size: int, line: int) -> None:
+    if depth > limits.nesting:
+        raise YamlLimit(f"nested more than {limits.nesting} deep (limits.nesting)", line)
+    if size > limits.yaml_nodes:
+        raise YamlLimit(f"expands to over {limits.yaml_nodes:,} values (limits.yaml-nodes)", line)
+
+
+def _close(done: _Open) -> Node:
+    if isinstance(done.event, yaml.SequenceStartEvent):
+        return Items(tuple(done.children), done.line)
+    own, merged = [], {}
+    for key, value in zip(done.children[0::2], done.children[1::2], strict=True):
+        if not isinstance(key, Scalar):
+            raise YamlError("a key is a list or a mapping, not text", key.line)
+        if key.plain and key.text == "<<":
+            for source in reversed(value.items if isinstance(value, Items) else (value,)):
+                if not isinstance(source, Table):
+                    raise YamlError("<< merges something that is not a mapping", key.line)
+                merged.update({pair[0].text: pair for pair in source.pairs})
+        else:
+            own.append((key, value))
+    for key, _ in own:
+        merged.pop(key.text, None)
+    return Table((*merged.values(), *own), done.line)

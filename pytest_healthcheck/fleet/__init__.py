@@ -1,0 +1,1 @@
+"""The suite for the agents in an AGET registry."""

@@ -1,0 +1,1 @@
+"""Judges a fleet's evidence."""

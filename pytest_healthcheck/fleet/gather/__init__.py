@@ -1,0 +1,1 @@
+"""Reads the registry and each agent's folder into frozen evidence."""

@@ -1,0 +1,1 @@
+"""Judges a harness's evidence."""

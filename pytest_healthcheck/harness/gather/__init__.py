@@ -1,0 +1,1 @@
+"""Reads a harness's files into frozen evidence."""

@@ -1,0 +1,1 @@
+"""Every output format, each a function of one Report."""

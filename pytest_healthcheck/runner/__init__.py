@@ -1,0 +1,1 @@
+"""All that knows pytest: collection, outcomes, xdist and the reporter's hooks."""

@@ -1,0 +1,1 @@
+"""Judges a site's evidence."""

@@ -1,0 +1,54 @@
+"""Judges checks with the real engine and gatherers, without starting pytest."""
+
+from dataclasses import dataclass, replace
+
+from pytest_healthcheck.core.baseline import Baseline
+from pytest_healthcheck.core.case import Case
+from pytest_healthcheck.core.evidence import Evidence, Needs
+from pytest_healthcheck.core.judge import judge as judge_case
+from pytest_healthcheck.core.redaction import Redactor
+from pytest_healthcheck.core.result import Result
+from pytest_healthcheck.core.rule import rule_for
+from pytest_healthcheck.core.settings import Settings
+from pytest_healthcheck.core.suite import Suite, Target
+
+_NO_SUITE = Suite("test", (), (), lambda settings: ())
+
+
+@dataclass
+class Judged:
+    result: Result
+
+    def __getattr__(self, name):
+        return getattr(self.result, name)
+
+    @property
+    def codes(self):
+        return [(f.status.value, f.code, f.subject) for f in self.result.findings]
+
+
+def judge(check, *given, suite=_NO_SUITE, baseline=None, **thresholds):
+    """Judge one check. ``given`` holds the subject, Settings or evidence; the rest is gathered."""
+    settings = next((value for value in given if isinstance(value, Settings)), Settings())
+    if thresholds:
+        table = {name.replace("_", "-"): value for name, value in thresholds.items()}
+        settings = replace(settings, checks={check.id: table})
+    return judge_all([check], *given, settings, suite=suite, baseline=baseline)[check.id]
+
+
+def judge_all(checks, *given, suite=_NO_SUITE, baseline=None):
+    """Judge several checks on one target's evidence, and give the results by id."""
+    needs = Needs(frozenset().union(*(check.reach for check in checks)))
+    evidence = Evidence(Settings(), needs, *given)
+    target, judged = Target(suite.name, "target", None), {}
+    try:
+        for check in checks:
+            case = Case(suite, target, rule_for(check, evidence.get(Settings)), "target")
+            result = judge_case(case, evidence, baseline or Baseline(), Redactor())
+            assert not result.detail.startswith("crashed"), f"{check.id} {result.detail}"
+            undeclared = {finding.code for finding in result.findings} - set(check.codes)
+            assert not undeclared, f"{check.id} does not declare {undeclared}"
+            judged[check.id] = Judged(result)
+    finally:
+        evidence.close()
+    return judged
