@@ -1,0 +1,313 @@
+"""S1 to S12: the files are there, well formed, and of a size that a model reads."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pytest_healthcheck.core.check import Effort, check
+from pytest_healthcheck.core.errors import Skip
+from pytest_healthcheck.core.finding import Findings, Location, fail, warn
+from pytest_healthcheck.core.textfile import Missing
+from pytest_healthcheck.harness.checks.unread import (
+    UNREAD,
+    cannot_load,
+    unloadable_frontmatter,
+    unread,
+)
+from pytest_healthcheck.harness.gather.document import Document
+from pytest_healthcheck.harness.gather.ignored import GitIgnore
+from pytest_healthcheck.harness.gather.model import SETTINGS, Harness, Skill, documents_of
+from pytest_healthcheck.harness.gather.tree import Tree
+
+_KEBAB_CASE = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
+
+
+@check(
+    "S1",
+    group="structure",
+    expected="CLAUDE.md, .claude/CLAUDE.md or AGENTS.md exists and has content.",
+    fix="Write a CLAUDE.md with the project's commands, layout and rules; /init drafts one.",
+    codes={"missing": "no instructions", "empty": "empty", **UNREAD},
+)
+def instructions_exist(harness: Harness, tree: Tree) -> Findings:
+    """CLAUDE.md exists.
+
+    Without it, every conversation starts with no knowledge of the project.
+    """
+    if not harness.memory:
+        yield fail("missing", "CLAUDE.md", _absent(tree, "CLAUDE.md"))
+    for document in harness.memory:
+        if document.unreadable:
+            yield cannot_load(document)
+        elif not document.text.strip():
+            yield warn("empty", document.path, "is empty", at=document.at())
+
+
+@check(
+    "S2",
+    group="structure",
+    expected="settings.json, and settings.local.json if present, is a strict JSON object.",
+    fix="Correct the syntax at that place. JSON has no comments and no trailing commas.",
+    codes={"invalid": "invalid JSON", "missing": "no settings.json", **UNREAD},
+)
+def settings_are_json(harness: Harness, tree: Tree) -> Findings:
+    """Settings are valid JSON.
+
+    None of the permissions and hooks in a file that does not parse take effect.
+    """
+    if not harness.shared_settings:
+        fix = f"Commit a {SETTINGS} with the permissions that the team shares."
+        yield warn("missing", SETTINGS, _absent(tree, SETTINGS), fix=fix)
+    for file in harness.settings:
+        if file.unreadable:
+            yield cannot_load(file)
+        elif file.fault:
+            yield fail(
+                "invalid", file.path, str(file.fault), at=Location(file.path, file.fault.line)
+            )
+
+
+@check(
+    "S3",
+    group="structure",
+    expected="Each folder in .claude/skills/ has a SKILL.md, in that letter case.",
+    fix="Add a SKILL.md, or start the folder's name with _ if it is no skill.",
+    codes={"missing": "no SKILL.md", **UNREAD},
+)
+def skills_have_a_file(harness: Harness) -> Findings:
+    """Each skill has a SKILL.md.
+
+    Claude Code passes over a folder without one, and says nothing.
+    """
+    for skill in _skills(harness):
+        if isinstance(skill.document.unreadable, Missing):
+            near = next((name for name in skill.entries if name.lower() == "skill.md"), None)
+            message = f"has {near}, which must be named SKILL.md" if near else "has no SKILL.md"
+            yield fail("missing", f"{skill.folder}/", message)
+        elif skill.document.unreadable:
+            yield cannot_load(skill.document)
+
+
+@check(
+    "S4",
+    group="structure",
+    expected="Skill folders are lower-case letters and digits, joined by single hyphens.",
+    fix="Rename the folder, and update what calls the skill.",
+    codes={"not-kebab-case": "not kebab-case"},
+)
+def skill_names(harness: Harness) -> Findings:
+    """Skill folders are kebab-case.
+
+    The folder's name is the slash command, and the Agent Skills format allows no other form.
+    """
+    for skill in _skills(harness):
+        if not _KEBAB_CASE.fullmatch(skill.name):
+            yield warn("not-kebab-case", f"{skill.folder}/", "is not named in kebab-case")
+
+
+@check(
+    "S5",
+    group="structure",
+    expected="No README.md stands directly in a skill folder.",
+    fix="Move what the model needs into SKILL.md or references/, and delete the README.",
+    codes={"readme": "README.md in a skill"},
+)
+def no_skill_readme(harness: Harness) -> Findings:
+    """Skill folders hold no README.md.
+
+    The model starts from SKILL.md, so a second description beside it drifts unseen.
+    """
+    for skill in _skills(harness):
+        for name in skill.entries:
+            if name.lower() == "readme.md":
+                yield warn("readme", f"{skill.folder}/{name}", "stands beside SKILL.md")
+
+
+@check(
+    "S6",
+    group="structure",
+    expected="Each agent has frontmatter with name and description; in the wiki layout, maxTurns.",
+    fix="Start the file with a --- block that sets the missing fields.",
+    codes={
+        "no-frontmatter": "no frontmatter",
+        "invalid": "frontmatter does not load",
+        "missing-field": "no name or description",
+        "no-max-turns": "no maxTurns",
+        **UNREAD,
+    },
+)
+def agents_have_frontmatter(harness: Harness) -> Findings:
+    """Agents have their frontmatter.
+
+    An agent without a name and a description is never loaded, and one without maxTurns can run on.
+    """
+    if not harness.agents:
+        raise Skip("no agents in .claude/agents/")
+    for document in documents_of(harness.agents):
+        head, path, at = document.frontmatter, document.path, document.at(1)
+        if document.unreadable:
+            yield cannot_load(document)
+        elif head.state == "absent":
+            yield fail("no-frontmatter", path, "has no frontmatter", at=document.at())
+        elif not head.loads:
+            yield unloadable_frontmatter(document)
+        elif lacks := [key for key in ("name", "description") if not head.is_set(key)]:
+            yield fail("missing-field", path, f"has no {' and no '.join(lacks)}", at=at)
+        elif harness.conventions and not re.fullmatch(r"0*[1-9]\d*", head.text("maxTurns")):
+            yield fail("no-max-turns", path, "does not set maxTurns to a number of turns", at=at)
+
+
+@check(
+    "S7",
+    group="structure",
+    expected="Docs/index.md exists, in the wiki layout.",
+    fix="Create Docs/index.md, with a link to each page of the wiki.",
+    codes={"missing": "no index", **UNREAD},
+)
+def wiki_index_exists(harness: Harness, tree: Tree) -> Findings:
+    """The wiki has an index.
+
+    The model finds the wiki's pages through it.
+    """
+    harness.require_conventions()
+    index = tree.document("Docs/index.md")
+    if isinstance(index.unreadable, Missing):
+        yield fail("missing", index.path, _absent(tree, index.path), cause="dead-path")
+    elif index.unreadable:
+        yield cannot_load(index)
+
+
+@check(
+    "S8",
+    group="structure",
+    expected="Docs/_working/state/ exists or is git-ignored, in the wiki layout.",
+    fix="Create Docs/_working/state/ with a .gitkeep, or list it in .gitignore.",
+    codes={"missing": "no state folder"},
+)
+def state_folder_exists(harness: Harness, tree: Tree, ignore: GitIgnore) -> Findings:
+    """The state folder exists.
+
+    The state skills keep there what has to outlive a conversation.
+    """
+    yield from _working_folder("Docs/_working/state", harness, tree, ignore)
+
+
+@check(
+    "S9",
+    group="structure",
+    expected="Docs/_working/retro/ exists or is git-ignored, in the wiki layout.",
+    fix="Create Docs/_working/retro/ with a .gitkeep, or list it in .gitignore.",
+    codes={"missing": "no retro folder"},
+)
+def retro_folder_exists(harness: Harness, tree: Tree, ignore: GitIgnore) -> Findings:
+    """The retro folder exists.
+
+    It holds the friction log, from which the harness is improved.
+    """
+    yield from _working_folder("Docs/_working/retro", harness, tree, ignore)
+
+
+@dataclass(frozen=True)
+class InstructionLines:
+    claude_md_lines: int = 250
+    rule_lines: int = 120
+    agent_lines: int = 80
+
+
+@check(
+    "S10",
+    group="structure",
+    effort=Effort.TECH_DEBT,
+    expected="CLAUDE.md has at most {claude_md_lines} lines; "
+    "in the wiki layout, a rule {rule_lines} and an agent {agent_lines}.",
+    fix="Move detail into skills, or into rules with `paths`, which load only when needed.",
+    codes={"too-long": "too long", **UNREAD},
+)
+def instructions_are_short(harness: Harness, limits: InstructionLines) -> Findings:
+    """Instructions are short.
+
+    They take up context in every conversation, and a model follows long ones less well.
+    """
+    rules = documents_of(harness.rules) if harness.conventions else ()
+    agents = documents_of(harness.agents) if harness.conventions else ()
+    if not (harness.memory or rules or agents):
+        raise Skip("no CLAUDE.md")
+    yield from _longer_than(limits.claude_md_lines, harness.memory)
+    yield from _longer_than(limits.rule_lines, rules)
+    yield from _longer_than(limits.agent_lines, agents)
+
+
+@dataclass(frozen=True)
+class SkillLines:
+    skill_lines: int = 500
+
+
+@check(
+    "S11",
+    group="structure",
+    effort=Effort.TECH_DEBT,
+    expected="Each SKILL.md has at most {skill_lines} lines.",
+    fix="Move reference material into files beside SKILL.md, and link to them.",
+    codes={"too-long": "too long", **UNREAD},
+)
+def skills_are_short(harness: Harness, limits: SkillLines) -> Findings:
+    """Skills are short.
+
+    All of SKILL.md enters the context when the skill is used.
+    """
+    files = documents_of(_skills(harness))
+    if all(isinstance(file.unreadable, Missing) for file in files):
+        raise Skip("no skill has a SKILL.md")
+    yield from _longer_than(limits.skill_lines, files)
+
+
+@check(
+    "S12",
+    group="structure",
+    expected="permissions.deny in settings.json has at least one rule.",
+    fix='Deny what must never happen, such as "Read(./.env)" and "Bash(git push --force *)".',
+    codes={"no-deny-rules": "no deny rules"},
+)
+def something_is_denied(harness: Harness) -> Findings:
+    """Settings deny something.
+
+    An instruction asks the model not to do a thing; only a deny rule prevents it.
+    """
+    settings = harness.shared_settings
+    if settings is None or not settings.loads:
+        raise Skip(f"{SETTINGS} {'does not load' if settings else 'does not exist'} (see S2)")
+    deny = settings.get("permissions", "deny")
+    if not (isinstance(deny, list) and any(isinstance(r, str) and r.strip() for r in deny)):
+        at = settings.at("permissions", "deny")
+        yield warn("no-deny-rules", SETTINGS, "has no rule in permissions.deny", at=at)
+
+
+def _skills(harness: Harness) -> tuple[Skill, ...]:
+    if not harness.skills:
+        raise Skip("no skills in .claude/skills/")
+    return harness.skills
+
+
+def _absent(tree: Tree, path: str) -> str:
+    other = tree.other_case(path)
+    return f"does not exist ({other} differs in letter case)" if other else "does not exist"
+
+
+def _working_folder(folder: str, harness: Harness, tree: Tree, ignore: GitIgnore) -> Findings:
+    harness.require_conventions()
+    if tree.is_folder(folder):
+        return
+    if tree.exists(folder):
+        yield warn("missing", f"{folder}/", "is a file, not a folder")
+    elif ignore.ignores_content(folder):
+        raise Skip(f"{folder}/ is git-ignored, so a fresh clone has none")
+    else:
+        yield warn("missing", f"{folder}/", _absent(tree, folder), cause="dead-path")
+
+
+def _longer_than(most: int, documents: Iterable[Document]) -> Findings:
+    for document in documents:
+        yield from unread([document])
+        if document.line_count > most:
+            message = f"has {document.line_count} lines (limit {most})"
+            yield warn("too-long", document.path, message, at=document.at())

@@ -1,0 +1,39 @@
+"""Keeps a check from passing over files that could not be read."""
+
+from collections.abc import Iterable
+
+from pytest_healthcheck.core.finding import Finding, Findings, Location, Partial, fail, warn
+from pytest_healthcheck.core.textfile import Missing, TooLarge
+from pytest_healthcheck.harness.gather.document import Document
+from pytest_healthcheck.harness.gather.jsonfile import JsonFile
+
+UNREAD = {"unreadable": "could not be read"}
+"""The code that a check declares if it uses this module."""
+
+
+def unread(files: Iterable[Document | JsonFile]) -> Findings:
+    """Warn of each file that the check has to leave out."""
+    for file in files:
+        if file.unreadable and not isinstance(file.unreadable, Missing):
+            at = Location(file.path)
+            yield warn("unreadable", file.path, str(file.unreadable), at=at, cause="unreadable")
+            yield Partial()
+
+
+def cannot_load(file: Document | JsonFile) -> Finding:
+    """Fail a file that Claude Code cannot read either. A limit of our own only warns."""
+    make = warn if isinstance(file.unreadable, TooLarge) else fail
+    at = Location(file.path)
+    return make("unreadable", file.path, str(file.unreadable), at=at, cause="unreadable")
+
+
+def unloadable_frontmatter(document: Document) -> Finding:
+    head = document.frontmatter
+    at = document.at(head.line)
+    if head.state == "over-limit":
+        return warn(
+            "unreadable", document.path, f"has frontmatter over a limit: {head.problem}", at=at
+        )
+    message = f"has frontmatter that does not load: {head.problem}"
+    fix = "Put the --- block first, quote values that hold a colon, and indent their further lines."
+    return fail("invalid", document.path, message, at=at, fix=fix)

@@ -1,0 +1,77 @@
+"""Finds a harness's files where Claude Code looks for them."""
+
+import re
+from collections.abc import Iterator
+
+from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.settings import Settings
+from pytest_healthcheck.harness.gather.document import Document
+from pytest_healthcheck.harness.gather.ignored import GitIgnore
+from pytest_healthcheck.harness.gather.imports import with_imports
+from pytest_healthcheck.harness.gather.model import (
+    LOCAL_SETTINGS,
+    SETTINGS,
+    Agent,
+    Command,
+    Harness,
+    Rule,
+    Skill,
+)
+from pytest_healthcheck.harness.gather.tree import NEVER_WALKED, Tree
+
+SIGNS = (".claude", "CLAUDE.md", "AGENTS.md", ".mcp.json")
+"""A folder that holds one of these has a harness."""
+
+_MEMORY_FILES = (("CLAUDE.md", ".claude/CLAUDE.md"), ("AGENTS.md", ".claude/AGENTS.md"))
+"""The second pair loads only where the first is absent."""
+
+_SKILLS = ".claude/skills"
+_NAMES_THE_WIKI = re.compile(r"(?<![\w/-])(?:\./)?Docs/(?:index\.md|_working\b|Environment/)")
+
+
+@gatherer
+def read_harness(tree: Tree, ignore: GitIgnore, settings: Settings) -> Harness:
+    present = ([path for path in pair if tree.entry(path)] for pair in _MEMORY_FILES)
+    starts = next((paths for paths in present if paths), [])
+    instructions = with_imports(tree, starts)
+    rules = tuple(map(Rule, tree.markdown_in(".claude/rules")))
+    wiki_layout = (
+        tree.is_folder("Docs/_working")
+        or tree.is_folder("Docs/Environment")
+        or any(_NAMES_THE_WIKI.search(document.text) for document in instructions)
+        or any(rule.document.file_name == "00-orchestrator.md" for rule in rules)
+    )
+    conventions = wiki_layout or settings.conventions == "all"
+    return Harness(
+        memory=tuple(document for document in instructions if document.path in starts),
+        instructions=instructions,
+        rules=rules,
+        skills=tuple(_skills(tree, ignore)),
+        commands=tuple(map(Command, tree.markdown_in(".claude/commands"))),
+        agents=tuple(Agent(file) for file in tree.markdown_in(".claude/agents") if _is_agent(file)),
+        settings=tuple(file for path in (SETTINGS, LOCAL_SETTINGS) if (file := tree.json(path))),
+        mcp=tree.json(".mcp.json"),
+        wiki=tree.markdown_in("Docs") if conventions else (),
+        wiki_layout=wiki_layout,
+        conventions=conventions,
+    )
+
+
+def _skills(tree: Tree, ignore: GitIgnore) -> Iterator[Skill]:
+    for name, entry in tree.entries(_SKILLS).items():
+        folder = f"{_SKILLS}/{name}"
+        is_dead_link = entry.is_symlink() and not tree.exists(folder)
+        if name.startswith((".", "_")) or name in NEVER_WALKED:
+            continue
+        if (is_dead_link or tree.is_folder(folder)) and not ignore.ignores(f"{folder}/"):
+            document = tree.document(folder if is_dead_link else f"{folder}/SKILL.md")
+            entries = tuple(tree.entries(folder))
+            yield Skill(folder, next(iter(tree.unlisted(folder)), document), entries)
+
+
+def _is_agent(document: Document) -> bool:
+    """Tell agents from the documentation that stands among them."""
+    if document.frontmatter.text("name") or document.frontmatter.text("description"):
+        return True
+    stem = document.file_name.removesuffix(".md")
+    return not (stem.isupper() or stem.startswith("_") or stem.lower() in ("readme", "index"))

@@ -1,0 +1,64 @@
+"""What git ignores, by the project's .gitignore files."""
+
+import contextlib
+import re
+
+from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.textfile import Unreadable
+from pytest_healthcheck.harness.gather.tree import Tree
+
+_Rule = tuple[re.Pattern[str], bool]
+
+
+class GitIgnore:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._rules: dict[str, list[_Rule]] = {}
+        self._verdicts: dict[str, bool] = {}
+
+    def ignores(self, path: str) -> bool:
+        """Judge a path, which need not exist. A folder's ends in a slash."""
+        ends = [slash.end() for slash in re.finditer("/", path)]
+        # Git never looks into an ignored folder, whatever a later rule says.
+        return any(self._matches(path[:end]) for end in (*ends, len(path)))
+
+    def ignores_content(self, folder: str) -> bool:
+        """Whether a fresh clone lacks the folder, because it or the files in it are ignored."""
+        return any(self.ignores(f"{folder}/{name}") for name in ("any.md", "any.json"))
+
+    def _matches(self, path: str) -> bool:
+        if path not in self._verdicts:
+            starts = [0, *(slash.end() for slash in re.finditer("/(?!$)", path))]
+            verdicts = (
+                ignored
+                for start in reversed(starts)
+                for pattern, ignored in self._rules_in(path[:start])
+                if pattern.search(path[start:])
+            )
+            self._verdicts[path] = next(verdicts, False)
+        return self._verdicts[path]
+
+    def _rules_in(self, folder: str) -> list[_Rule]:
+        """Give a folder's rules, the last and strongest first."""
+        if folder not in self._rules:
+            try:
+                lines = self._tree.read(f"{folder}.gitignore").text.split("\n")
+            except Unreadable:
+                lines = []
+            self._rules[folder] = [rule for line in reversed(lines) if (rule := _rule(line))]
+        return self._rules[folder]
+
+
+def _rule(line: str) -> _Rule | None:
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+    with contextlib.suppress(ValueError, re.error):
+        pattern = GitIgnoreSpecPattern(line)
+        if pattern.regex is not None and pattern.include is not None:
+            return pattern.regex, pattern.include
+    return None
+
+
+@gatherer
+def read_gitignore(tree: Tree) -> GitIgnore:
+    return GitIgnore(tree)

@@ -1,0 +1,34 @@
+"""The harness suite's one target: a project's folder."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from pytest_healthcheck.core.settings import MB
+from pytest_healthcheck.core.textfile import Unreadable, read_text
+
+_ORIGIN = re.compile(r'^\[remote "origin"\][^\[]*?^\s*url\s*=\s*(.+)$', re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+
+    @property
+    def name(self) -> str:
+        """The repository's name at its origin, which every clone shares; else the folder's."""
+        try:
+            origin = _ORIGIN.search(read_text(self._git_folder() / "config", MB).text)
+        except Unreadable:
+            origin = None
+        address = origin[1].strip(' "').rstrip("/\\").removesuffix(".git") if origin else ""
+        name = re.split(r"[/\\:]", address.rstrip("/\\"))[-1]
+        return name if re.fullmatch(r"\w[\w.+ -]*", name) else self.root.resolve().name or "project"
+
+    def _git_folder(self) -> Path:
+        git = self.root / ".git"
+        if git.is_dir():
+            return git
+        # A submodule or a linked work tree names its folder; the latter shares its configuration.
+        git = self.root / read_text(git, MB).text.removeprefix("gitdir:").strip()
+        return git.parent.parent if git.parent.name == "worktrees" else git

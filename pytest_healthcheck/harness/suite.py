@@ -1,0 +1,35 @@
+"""The harness suite: a Claude Code project's set-up."""
+
+import os
+
+from pytest_healthcheck.core.check import Check, checks_in
+from pytest_healthcheck.core.settings import Settings
+from pytest_healthcheck.core.suite import Suite, Target
+from pytest_healthcheck.harness.checks import structure
+from pytest_healthcheck.harness.gather import discovery
+from pytest_healthcheck.harness.gather.project import Project
+from pytest_healthcheck.harness.gather.suppressions import Suppressions
+
+_SEMANTICS: tuple[Check, ...] = checks_in()
+
+
+def _targets(settings: Settings) -> list[Target]:
+    project = Project(settings.root)
+    return [Target("harness", project.name, project, named_in_ids=False)]
+
+
+def _is_present(settings: Settings) -> bool:
+    return any(os.path.lexists(settings.root / sign) for sign in discovery.SIGNS)
+
+
+SUITE = Suite(
+    name="harness",
+    checks=(
+        *checks_in(structure),
+        *sorted(_SEMANTICS, key=lambda check: int(check.id.removeprefix("L"))),
+    ),
+    subjects=(Project,),
+    targets=_targets,
+    is_present=_is_present,
+    silencer=Suppressions,
+)
