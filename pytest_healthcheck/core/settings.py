@@ -100,6 +100,7 @@ class Settings:
     # The fleet suite.
     registry: Path | None = None
     agent: str | None = None
+    agent_skip_folders: tuple[str, ...] = ()
 
     # Where the values came from.
     start: Path = field(default_factory=Path.cwd, metadata=INTERNAL)

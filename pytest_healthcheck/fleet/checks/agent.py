@@ -1,0 +1,114 @@
+"""The three checks of each agent."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from pytest_healthcheck.core.check import check
+from pytest_healthcheck.core.finding import Findings, Note, Partial, fail, warn
+from pytest_healthcheck.fleet.gather.access import Access
+from pytest_healthcheck.fleet.gather.layout import Layout
+from pytest_healthcheck.fleet.gather.links import Links
+from pytest_healthcheck.fleet.gather.version import VERSION_FILE
+
+_CORRECT_ENTRY = "Correct the path in the registry, or remove the entry."
+_RESTORE_VERSION = f"Restore {VERSION_FILE} from git, or run the upgrade again."
+_ALLOW_READING = "Give the user who runs the check permission to read it."
+_REMEDIES = {
+    "no-path": "Give the entry a path, or remove it.",
+    "no-folder": _CORRECT_ENTRY,
+    "no-aget": _CORRECT_ENTRY,
+    "unreadable": _ALLOW_READING,
+    "no-version-file": _RESTORE_VERSION,
+    "bad-version-file": _RESTORE_VERSION,
+}
+
+
+@check(
+    "agent.accessible",
+    expected=f"The entry's path leads to a folder whose {VERSION_FILE} gives an aget_version.",
+    fix=f"Correct or remove the registry's entry, or restore {VERSION_FILE} from git.",
+    codes={
+        "no-path": "entry without a path",
+        "no-folder": "folder missing",
+        "no-aget": "no .aget folder",
+        "unreadable": "unreadable folder",
+        "no-version-file": "no version.json",
+        "bad-version-file": "invalid version.json",
+        "no-version": "no aget_version",
+    },
+)
+def accessible(access: Access) -> Findings:
+    """The agent is where the registry says.
+
+    A supervisor cannot brief or upgrade an agent that it cannot find, or whose version it
+    cannot read.
+    """
+    if found := access.obstacle:
+        yield fail(found.code, found.subject, found.message, at=found.at, fix=_REMEDIES[found.code])
+    elif access.version:
+        yield Note(f"v{access.version.text}")
+    else:
+        problem = "has no aget_version"
+        if access.declared:
+            problem = f"has an aget_version that is no version number: {access.declared[:40]!r}"
+        yield warn("no-version", VERSION_FILE, problem, fix=_RESTORE_VERSION)
+
+
+@dataclass(frozen=True)
+class OwnFiles:
+    known_files: tuple[str, ...] = ()
+    """Globs for more names that belong in the ``.aget/`` root."""
+
+
+@check(
+    "agent.structure",
+    expected="The .aget/ root holds only known files and, from version 3, no required folder "
+    "is missing or empty.",
+    fix="Move stray files into a subfolder of .aget/, and restore missing folders from the "
+    "agent's template.",
+    codes={
+        "orphaned-file": "orphaned file",
+        "missing-folder": "required folder missing",
+        "empty-folder": "required folder empty",
+        "unreadable-folder": "required folder unreadable",
+    },
+)
+def structure(layout: Layout, limits: OwnFiles) -> Findings:
+    """The agent has the layout of its version.
+
+    Leftover files and absent folders are the traces of an upgrade that did not finish.
+    """
+    known = (*layout.known_files, *limits.known_files)
+    for name in layout.files:
+        if name not in known and not any(fnmatchcase(name, glob) for glob in known):
+            fix = "Move it into a subfolder, delete it, or add it to the check's known-files."
+            yield warn("orphaned-file", f".aget/{name}", "is no file of this version", fix=fix)
+    for folder, state in layout.required.items():
+        if state != "filled":
+            restore = "Restore it from the agent's template, or run the upgrade again."
+            fix = _ALLOW_READING if state == "unreadable" else restore
+            yield warn(
+                f"{state}-folder", folder, f"is required from version 3, but {state}", fix=fix
+            )
+
+
+@check(
+    "agent.symlinks",
+    expected="The operating system can follow every symbolic link in the agent.",
+    fix="Remove the link, or restore its target.",
+    codes={"dangling": "dangling link", "loop": "link loop", "unreadable": "not checked"},
+)
+def symlinks(links: Links) -> Findings:
+    """The agent's symbolic links lead somewhere.
+
+    Agents share instructions and scripts through links, and a broken one fails only when a
+    session needs it.
+    """
+    for link in links.broken:
+        code, end = ("loop", "leads in a loop") if link.loops else ("dangling", "does not exist")
+        yield fail(code, link.path, f"is a link to {link.target}, which {end}")
+    for path, cause in links.unreadable:
+        fix = f"{_ALLOW_READING} Or add it to agent-skip-folders."
+        yield warn("unreadable", path, f"could not be checked: {cause}", fix=fix)
+        yield Partial()
+    yield Note(f"{links.count} symlink{'' if links.count == 1 else 's'}")

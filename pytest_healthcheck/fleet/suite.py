@@ -1,0 +1,48 @@
+"""The fleet suite: each agent of an AGET registry, and the registry itself."""
+
+import os
+
+from pytest_healthcheck.core.check import checks_in
+from pytest_healthcheck.core.errors import ConfigError, did_you_mean
+from pytest_healthcheck.core.settings import Settings
+from pytest_healthcheck.core.suite import Suite, Target
+from pytest_healthcheck.fleet.checks import agent as agent_checks
+from pytest_healthcheck.fleet.checks import registry as registry_checks
+from pytest_healthcheck.fleet.gather.registry import (
+    Agent,
+    Registry,
+    find_registry,
+    registry_files,
+    unique_names,
+)
+
+
+def _targets(settings: Settings) -> list[Target]:
+    registry = find_registry(settings)
+    if settings.agent is not None:
+        return [_target(agent, registry) for agent in _named(settings.agent, registry)]
+    *_, name = unique_names([*(agent.name for agent in registry.agents), "registry"])
+    whole = Target("fleet", name, registry, named_in_ids=False, facts={"registry": registry.file})
+    return [*(_target(agent, registry) for agent in registry.agents), whole]
+
+
+def _target(agent: Agent, registry: Registry) -> Target:
+    path = os.path.normpath(agent.folder) if agent.folder else None
+    return Target("fleet", agent.name, agent, facts={"path": path, "registry": registry.file})
+
+
+def _named(name: str, registry: Registry) -> list[Agent]:
+    found = [agent for agent in registry.agents if name in (agent.name, agent.entry.name)]
+    if not found:
+        hint = did_you_mean(name, (agent.name for agent in registry.agents))
+        raise ConfigError(f"--healthcheck-agent: {registry.file} has no agent {name!r}{hint}")
+    return found
+
+
+SUITE = Suite(
+    name="fleet",
+    checks=checks_in(agent_checks, registry_checks),
+    subjects=(Agent, Registry),
+    targets=_targets,
+    is_present=lambda settings: bool(registry_files(settings)),
+)
