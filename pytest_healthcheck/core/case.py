@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from pytest_healthcheck.core.grading import ByCount
 from pytest_healthcheck.core.result import Gap, Result
 from pytest_healthcheck.core.rule import Rule
 from pytest_healthcheck.core.status import Status
@@ -59,6 +60,7 @@ class Case:
             fix=check.fix,
             effort=check.effort,
             labels=check.codes,
+            by_count=isinstance(self.rule.grading, ByCount),
             gap=gap,
         )
 

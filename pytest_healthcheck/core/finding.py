@@ -56,7 +56,19 @@ class Partial:
     """The check saw part of the target only, so a known finding that it lacks may still exist."""
 
 
-Findings = Iterator[Finding | Note | OutOf | Partial]
+@dataclass(frozen=True, slots=True)
+class Measure:
+    """A measured value with the two thresholds that grade it, for a chart."""
+
+    subject: str
+    value: float
+    unit: str
+    warn_from: float
+    fail_from: float
+    """Below ``warn_from`` where less is worse, as for a score."""
+
+
+Findings = Iterator[Finding | Note | OutOf | Partial | Measure]
 
 
 @dataclass(frozen=True)

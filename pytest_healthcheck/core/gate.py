@@ -26,8 +26,7 @@ class Gate:
         return self.verdict is Verdict.PASS or (self.verdict is Verdict.WARN and not strict)
 
 
-def decide(results: Sequence[Result], require: Iterable[str] = (), stopped: str = "") -> Gate:
-    """Decide the gate. ``stopped`` says why the run ended early, if it did."""
+def decide(results: Sequence[Result], require: Iterable[str] = ()) -> Gate:
     several = len({result.target for result in results}) > 1
 
     def told(status: Status) -> Iterator[str]:
@@ -36,8 +35,7 @@ def decide(results: Sequence[Result], require: Iterable[str] = (), stopped: str 
                 yield f"{result.id}{f' ({result.target})' if several else ''}: {result.detail}"
 
     failures = tuple(told(Status.FAIL))
-    gaps = [stopped] if stopped else []
-    gaps += [*told(Status.ERROR), *_not_run(results), *_unmet(results, require)]
+    gaps = [*told(Status.ERROR), *_not_run(results), *_unmet(results, require)]
     if not failures:
         gaps += _counted("were skipped", (r for r in results if r.gap == "blocked"))
     if not gaps and not any(result.status.is_verdict for result in results):

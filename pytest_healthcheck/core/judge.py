@@ -10,7 +10,7 @@ from pytest_healthcheck.core.case import Case
 from pytest_healthcheck.core.check import THRESHOLDS
 from pytest_healthcheck.core.errors import Blocked, CheckError, ConfigError, Skip, Unavailable
 from pytest_healthcheck.core.evidence import Evidence
-from pytest_healthcheck.core.finding import Finding, Location, Note, OutOf, Partial
+from pytest_healthcheck.core.finding import Finding, Location, Measure, Note, OutOf, Partial
 from pytest_healthcheck.core.grading import grade
 from pytest_healthcheck.core.redaction import Redactor
 from pytest_healthcheck.core.result import Reported, Result
@@ -26,6 +26,7 @@ class _Seen:
 
     findings: list[Finding] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    measures: list[Measure] = field(default_factory=list)
     total: int = 0
     partial: bool = False
 
@@ -35,6 +36,8 @@ class _Seen:
             self.findings.append(item)
         elif isinstance(item, Note):
             self.notes.append(item)
+        elif isinstance(item, Measure):
+            self.measures.append(item)
         elif isinstance(item, OutOf):
             self.total += item.total
         elif isinstance(item, Partial):
@@ -76,6 +79,7 @@ def judge(case: Case, evidence: Evidence, baseline: Baseline, clean: Redactor) -
         findings=reported,
         ignored=ignored,
         listed=_listed(seen.notes),
+        measures=tuple(seen.measures),
         partial=seen.partial,
     )
 

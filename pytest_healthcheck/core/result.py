@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pytest_healthcheck.core.check import Effort
-from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.finding import Location, Measure
 from pytest_healthcheck.core.status import Status
 
 Gap = Literal["", "unavailable", "blocked", "not-run"]
@@ -57,6 +57,9 @@ class Result:
     ignored: int = 0
     listed: tuple[str, ...] = ()
     """Things worth showing that are no faults, such as unverified links."""
+    measures: tuple[Measure, ...] = ()
+    by_count: bool = False
+    """It is graded by the number of its findings, so each is a repair of its own."""
     partial: bool = False
     gap: Gap = ""
     """Why a check that applies gave no verdict."""
@@ -88,6 +91,7 @@ def result_from_plain(plain: Mapping[str, Any]) -> Result:
         "status": Status(plain["status"]),
         "effort": Effort(plain["effort"]),
         "listed": tuple(plain["listed"]),
+        "measures": tuple(Measure(**measure) for measure in plain["measures"]),
         "findings": tuple(map(_finding_from_plain, plain["findings"])),
     }
     return Result(**{**plain, **converted})

@@ -1,0 +1,66 @@
+"""The table of options and markers. Every pytest run imports it, so it imports nothing."""
+
+PREFIX = "--healthcheck"
+ID_PREFIX = "healthcheck::"
+SUITES = ("harness", "website", "fleet")
+
+# The suffix after "--healthcheck-", the value's name (None for a switch), and the help.
+OPTIONS = (
+    ("root", "DIR", "the project to audit (default: the nearest one at or above this folder)"),
+    ("config", "FILE", "settings (default: healthcheck.toml, else pyproject.toml, in the root)"),
+    ("url", "URL", "audit this site; repeatable"),
+    ("dir", "DIR", "audit a built site from disk"),
+    ("production-url", "URL", "the address that the audited preview or folder stands for"),
+    ("full", None, "deep audit: more pages, and the browser on each template"),
+    ("max-pages", "N", "crawl at most this many pages"),
+    ("header", "'NAME: VALUE'", "send this header to the audited origin only; repeatable"),
+    ("no-external", None, "contact no host but the audited one"),
+    ("no-browser", None, "skip all that needs a browser"),
+    ("stack", "NAME", "the site's stack, instead of detecting it"),
+    ("ahrefs", "CSV", "an Ahrefs export whose URLs should still work"),
+    ("registry", "FILE", "the fleet's registry"),
+    ("agent", "NAME", "check this agent of the fleet only"),
+    ("llm", "PROTOCOL:MODEL", "add a model's review (anthropic:MODEL or openai:MODEL)"),
+    ("conventions", "auto|all", "'all' applies the convention checks to every target"),
+    ("strict", None, "exit non-zero on WARN too"),
+    ("require", "NAME[,NAME]", "these checks, groups or suites must run"),
+    ("baseline", "FILE", "known findings, which do not count"),
+    ("baseline-update", None, "write this run's findings to the baseline"),
+    ("json", "FILE", "write the JSON report"),
+    ("html", "FILE", "write the HTML report"),
+    ("md", "FILE", "write the Markdown report"),
+    ("sarif", "FILE", "write the SARIF report"),
+    ("report", None, "full site audit, written to docs/website-health/report-DATE.md"),
+    ("summary", None, "print totals only"),
+    ("explain", "ID|GROUP", "print reasons, thresholds and fix recipes; run nothing"),
+    ("issues", "REPORT.json", "print 'gh issue create' commands for a report's tech debt"),
+)
+REPEATABLE = ("url", "header", "require")
+PATH_VALUES = ("DIR", "FILE", "CSV", "REPORT.json")
+
+MARKERS = {
+    "healthcheck": "every health check",
+    "harness": "health checks of a Claude Code set-up",
+    "structure": "harness checks of files and folders",
+    "semantics": "harness checks of what the instructions say",
+    "wiring": "harness checks of what fails silently in Claude Code",
+    "website": "health checks of a website",
+    "site": "website checks that the site could be crawled",
+    "seo": "website checks for search engines",
+    "performance": "website checks of speed",
+    "links": "website checks of links",
+    "privacy": "website checks of consent, cookies and trackers",
+    "a11y": "website checks of accessibility",
+    "security": "website checks of headers, TLS and exposure",
+    "content": "website checks of the text",
+    "astro": "website checks of an Astro build",
+    "starlight": "website checks of Starlight sources",
+    "fleet": "health checks of a fleet of AGET agents",
+    "agent": "fleet checks of each agent",
+    "registry": "fleet checks of the registry",
+}
+
+
+def dest(suffix: str) -> str:
+    """Name the attribute of pytest's options that holds an option's value."""
+    return "healthcheck_" + suffix.replace("-", "_")

@@ -1,0 +1,157 @@
+"""Folds findings into what a person reads: one entry for each cause."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from pytest_healthcheck.core.report import Report, TargetReport
+from pytest_healthcheck.core.result import Reported, Result
+from pytest_healthcheck.core.status import Status, worst
+from pytest_healthcheck.report.text import count
+
+_HEADINGS = {"seo": "SEO", "a11y": "Accessibility"}
+_SUBJECTS_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """A check's findings that share a code."""
+
+    result: Result
+    code: str
+    findings: tuple[Reported, ...]
+
+    @property
+    def label(self) -> str:
+        return self.result.labels.get(self.code, self.code)
+
+    @property
+    def status(self) -> Status:
+        return worst(finding.status for finding in self.findings)
+
+    @property
+    def is_by_page(self) -> bool:
+        """Each finding is a page, which is how a fault of a shared template looks."""
+        return self.result.suite == "website" and all(
+            at.where == finding.subject for finding in self.findings for at in finding.locations
+        )
+
+    def sentences(self, most: int) -> list[str]:
+        """Tell up to ``most`` findings one by one, and more of them in one sentence."""
+        findings, suite = self.findings, self.result.suite
+        if len(findings) <= (1 if self.is_by_page else most):
+            return [sentence(finding, suite) for finding in findings]
+        if len({finding.message for finding in findings}) == 1:
+            named, first = _SUBJECTS_NAMED, ", ".join(f.subject for f in findings[:_SUBJECTS_NAMED])
+        else:
+            named, first = 1, sentence(findings[0], suite)
+        rest = f", and {len(findings) - named:,} more" if len(findings) > named else ""
+        return [f"{self.label} ({len(findings):,}): {first}{rest}"]
+
+
+def clusters(result: Result, findings: Iterable[Reported]) -> list[Cluster]:
+    by_code: dict[str, list[Reported]] = {}
+    for finding in findings:
+        by_code.setdefault(finding.code, []).append(finding)
+    return [Cluster(result, code, tuple(found)) for code, found in by_code.items()]
+
+
+def sentence(finding: Reported, suite: str) -> str:
+    """Say what is wrong and where. A file leads, as editors expect; a referring page follows."""
+    first = finding.locations[0] if finding.locations else None
+    more = f"{count(finding.count - 1, 'more place')}" if first and finding.count > 1 else ""
+    if suite == "website" and first is not None and first.where != finding.subject:
+        return f"{finding.subject} {finding.message} (at {first}{f' and {more}' if more else ''})"
+    return f"{finding} (and {more})" if more else str(finding)
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A check that warns or fails, without the findings that another check tells."""
+
+    result: Result
+    findings: tuple[Reported, ...]
+    told_by: str = ""
+
+    @property
+    def clusters(self) -> list[Cluster]:
+        return clusters(self.result, self.findings)
+
+
+def faults(target: TargetReport) -> dict[str, Fault]:
+    """Give each check's new findings by its id. A shared cause stays with the worst check."""
+    told: dict[tuple[str, str], str] = {}
+    found = {}
+    for result in sorted(target.results, key=lambda result: -result.status.rank):
+        if result.status in (Status.PASS, Status.SKIP):
+            continue
+        own, other = [], ""
+        for finding in result.new:
+            key = (finding.cause, finding.subject)
+            teller = told.setdefault(key, result.id) if finding.cause else result.id
+            if teller == result.id:
+                own.append(finding)
+            else:
+                other = teller
+        found[result.id] = Fault(result, tuple(own), other)
+    return {result.id: found[result.id] for result in target.results if result.id in found}
+
+
+def heading(group: str) -> str:
+    return _HEADINGS.get(group, group.capitalize())
+
+
+def title(target: TargetReport, report: Report) -> str:
+    if target.suite == "website":
+        return f"Website Health — {target.name} — {report.today.isoformat()}"
+    return f"Health Check Report — {target.name} — {report.timestamp:%Y-%m-%d %H:%M} UTC"
+
+
+def passed(results: Sequence[Result]) -> str:
+    judged = [result for result in results if result.status is not Status.SKIP]
+    good = sum(result.status is Status.PASS for result in judged)
+    return f"PASS: {good}/{len(judged)} checks passed"
+
+
+def coverage(target: TargetReport) -> str:
+    """Say how much of a site was seen."""
+    pages, stack = target.facts.get("pages"), target.facts.get("stack")
+    parts = [count(pages, "page")] if isinstance(pages, int) else []
+    if target.facts.get("complete") is False:
+        parts.append("partial audit")
+    return " · ".join([*parts, *([str(stack)] if stack else [])])
+
+
+def tools(report: Report) -> str:
+    return ", ".join(f"{name} {version or 'not found'}" for name, version in report.tools.items())
+
+
+def totals(report: Report) -> str:
+    words = {
+        "fail": "failed",
+        "error": "erred",
+        "not_run": "not run",
+        "warn": "warned",
+        "pass": "passed",
+        "skip": "skipped",
+        "deselected": "deselected",
+    }
+    summary = report.summary
+    parts = [f"{summary[key]:,} {word}" for key, word in words.items() if summary[key]]
+    if known := sum(len(result.findings) - len(result.new) for result in report.results):
+        parts.append(f"{count(known, 'known finding')} not counted")
+    if report.strict:
+        parts.append("strict: a WARN exits non-zero")
+    return ", ".join(parts)
+
+
+def skips(results: Iterable[Result]) -> Iterator[tuple[list[str], str]]:
+    """Group the ids of skipped checks by their reason."""
+    by_reason: dict[str, list[str]] = {}
+    for result in results:
+        if result.status is Status.SKIP:
+            by_reason.setdefault(result.detail, []).append(short_id(result))
+    yield from ((ids, reason) for reason, ids in by_reason.items())
+
+
+def short_id(result: Result) -> str:
+    return result.id.removeprefix(f"{result.group}.")

@@ -1,0 +1,120 @@
+"""The JSON report, whose keys are a contract, and our part of pytest-json-report's file."""
+
+import json
+from collections import Counter
+from dataclasses import asdict
+from typing import Any
+
+from pytest_healthcheck.core.report import Report
+from pytest_healthcheck.core.result import Reported, Result
+from pytest_healthcheck.core.status import worst
+from pytest_healthcheck.report import fleet
+from pytest_healthcheck.report.recommendations import Advice, recommend
+
+SCHEMA = 1
+MOST_FINDINGS = 1000
+"""For each check. ``findings_cut`` counts the rest."""
+
+
+def render(report: Report) -> str:
+    return json.dumps(document(report), ensure_ascii=False, indent=1) + "\n"
+
+
+def document(report: Report) -> dict[str, Any]:
+    advice, agents = recommend(report), fleet.overview(report)
+    return {
+        "schema": SCHEMA,
+        "version": report.version,
+        "timestamp": f"{report.timestamp:%Y-%m-%dT%H:%M:%SZ}",
+        "gate": report.gate.verdict.value,
+        "gate_reasons": list(report.gate.reasons),
+        "summary": report.summary,
+        "notices": list(report.notices),
+        "targets": [
+            {"suite": target.suite, "name": target.name, "complete": True}
+            | dict(sorted(target.facts.items()))
+            for target in report.targets
+        ],
+        "groups": [
+            {"target": target.name, "group": name, "status": worst(r.status for r in results).value}
+            for target in report.targets
+            for name, results in target.groups.items()
+        ],
+        "checks": [_check(result) for result in report.results],
+        "fixed": [{**asdict(known), "fingerprint": known.fingerprint} for known in report.fixed],
+        "recommendations": {
+            "quick_wins": [_advice(item) for item in advice.quick_wins],
+            "tech_debt": [_advice(item) for item in advice.tech_debt],
+            "install": [{"command": i.command, "unlocks": list(i.unlocks)} for i in advice.install],
+        },
+        "tools": dict(report.tools),
+        "fleet": fleet.fleet_json(agents) if agents else None,
+    }
+
+
+def enrich(theirs: dict[str, Any], report: Report) -> None:
+    """Add our report to pytest-json-report's, which counts an interrupted test as passed."""
+    theirs["healthcheck"] = document(report)
+    results = {result.nodeid: result for result in report.results}
+    moved: Counter[str] = Counter()
+    for test in theirs.get("tests", ()):
+        if result := results.get(test["nodeid"]):
+            test["healthcheck"] = {
+                "id": result.id,
+                "status": result.status,
+                "detail": result.detail,
+            }
+            if result.gap == "not-run" and test["outcome"] == "passed":
+                test["outcome"] = "error"
+                moved.update(passed=-1, error=1)
+    for outcome, change in moved.items():
+        theirs["summary"][outcome] = theirs["summary"].get(outcome, 0) + change
+
+
+def shown_findings(result: Result) -> list[Reported]:
+    """Give the findings that a report holds: if there are too many, the new ones first."""
+    if len(result.findings) <= MOST_FINDINGS:
+        return list(result.findings)
+    return sorted(result.findings, key=lambda finding: finding.baselined)[:MOST_FINDINGS]
+
+
+def _check(result: Result) -> dict[str, Any]:
+    findings = shown_findings(result)
+    return {
+        "id": result.id,
+        "name": result.name,
+        "status": result.status.value,
+        "detail": result.detail,
+        "suite": result.suite,
+        "group": result.group,
+        "target": result.target,
+        "nodeid": result.nodeid,
+        "expected": result.expected,
+        "fix": result.fix,
+        "ignored": result.ignored,
+        "listed": list(result.listed),
+        "measures": [
+            {"subject": m.subject, "value": m.value, "unit": m.unit} for m in result.measures
+        ],
+        "findings_cut": len(result.findings) - len(findings),
+        "findings": [_finding(finding) for finding in findings],
+    }
+
+
+def _finding(finding: Reported) -> dict[str, Any]:
+    return {
+        "code": finding.code,
+        "status": finding.status.value,
+        "subject": finding.subject,
+        "message": finding.message,
+        "count": finding.count,
+        "locations": [{"where": at.where, "line": at.line} for at in finding.locations],
+        "fingerprint": finding.fingerprint,
+        "baselined": finding.baselined,
+        **({"fix": finding.fix} if finding.fix else {}),
+    }
+
+
+def _advice(item: Advice) -> dict[str, str]:
+    entry = {"check": item.check, "target": item.target, "what": item.what, "how": item.how}
+    return entry | {"why": item.why} if item.why else entry

@@ -1,0 +1,113 @@
+"""The report as Markdown, for a repository, a pull request or a job summary."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from pytest_healthcheck.core.report import Report, TargetReport
+from pytest_healthcheck.core.status import worst
+from pytest_healthcheck.report import digest, fleet, recommendations
+from pytest_healthcheck.report.text import markdown as md
+from pytest_healthcheck.report.text import one_line
+
+_SIGNS = {"PASS": "✓", "WARN": "⚠", "FAIL": "✗", "ERROR": r"\[ERROR\]", "SKIP": r"\[SKIP\]"}
+_MOST_FINDINGS = 20
+_MOST_ITEMS = 200
+
+
+def render(report: Report) -> str:
+    return "\n\n".join(_blocks(report)) + "\n"
+
+
+def _blocks(report: Report) -> Iterator[str]:
+    yield f"# Health check: {report.gate.verdict}"
+    totals = digest.totals(report)
+    yield f"**Overall: {report.gate.verdict}**" + (f" ({totals})" if totals else "")
+    yield from _list(md(text) for text in (*report.gate.gaps, *report.notices))
+    if report.tools:
+        yield f"Tools: {md(digest.tools(report))}"
+    for target in report.targets:
+        if target.suite != "fleet":
+            yield from _target(target, report)
+    if agents := fleet.overview(report):
+        yield from _fleet(agents)
+    if report.fixed:
+        yield "## Fixed since the baseline"
+        yield from _list(f"`{k.check}` ({md(k.target)}): {md(k.subject)}" for k in report.fixed)
+    if report.targets:
+        yield from _advice(report)
+    yield f"Written by pytest-healthcheck {report.version}, {report.timestamp:%Y-%m-%d %H:%M} UTC."
+
+
+def _target(target: TargetReport, report: Report) -> Iterator[str]:
+    yield f"## {md(digest.title(target, report))}"
+    yield md(" · ".join(filter(None, (digest.coverage(target), digest.passed(target.results)))))
+    faults = digest.faults(target)
+    for group, results in target.groups.items():
+        yield f"### {md(digest.heading(group))}: {worst(result.status for result in results)}"
+        items = []
+        for result in results:
+            item = f"- {_SIGNS[result.status]} `{result.id}` {md(result.name)}: {md(result.detail)}"
+            if fault := faults.get(result.id):
+                told = [text for c in fault.clusters for text in c.sentences(_MOST_FINDINGS)]
+                if fault.told_by:
+                    told.append(f"shares a cause with {fault.told_by}")
+                if fault.findings and result.fix:
+                    told.append(f"Fix: {result.fix}")
+                item += "".join(f"\n  - {md(text)}" for text in told if text not in result.detail)
+            items.append(item)
+        yield "\n".join(items)
+
+
+def _fleet(agents: fleet.FleetOverview) -> Iterator[str]:
+    yield f"## {fleet.HEADING}"
+    counts = (f"{name.capitalize()}: {number}" for name, number in agents.counts.items())
+    yield ", ".join((f"Agents: {agents.size}", *counts))
+    rows = [fleet.COLUMNS, ["---"] * len(fleet.COLUMNS)]
+    rows += [[md(row.name), *row.cells[1:]] for row in agents.rows]
+    yield "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
+    if agents.issues:
+        yield "### Issues"
+        yield from _list(
+            f"{_SIGNS[issue.status]} {md(issue.target)} (`{issue.check}`): {md(issue.problem)}"
+            + (f" — {md(issue.remedy)}" if issue.remedy else "")
+            for issue in agents.issues
+        )
+
+
+def _advice(report: Report) -> Iterator[str]:
+    advice = recommendations.recommend(report)
+    yield "## Recommendations"
+    yield "### Quick Wins"
+    yield from _items(advice.quick_wins, report) or [recommendations.NO_QUICK_WINS]
+    yield "### Tech Debt"
+    yield from _items(advice.tech_debt, report) or [recommendations.NO_TECH_DEBT]
+    yield "### Install to Unlock"
+    installs = (f"{_code(i.command)} adds {md(', '.join(i.unlocks))}" for i in advice.install)
+    yield from _list(installs) or [recommendations.NO_INSTALLS]
+    if advice.next_steps:
+        yield "## Next Steps"
+        yield from _list(f"{md(s.purpose)}: {_code(s.command)}" for s in advice.next_steps)
+
+
+def _items(items: Sequence[recommendations.Advice], report: Report) -> list[str]:
+    return _list(
+        f"**{md(digest.heading(item.group))}** `{item.check}`"
+        + (f" ({md(item.target)})" if len(report.targets) > 1 else "")
+        + f": {md(item.what)}. {md(item.how)}"
+        + (f" ({item.why})" if item.why else "")
+        for item in items
+    )
+
+
+def _list(items: Iterable[str]) -> list[str]:
+    """Make one block of a list, or none of an empty one."""
+    lines = [f"- {item}" for item in items]
+    if len(lines) > _MOST_ITEMS:
+        lines[_MOST_ITEMS:] = [f"- and {len(lines) - _MOST_ITEMS:,} more"]
+    return ["\n".join(lines)] if lines else []
+
+
+def _code(text: str) -> str:
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    pad = " " if len(fence) > 1 else ""
+    return f"{fence}{pad}{one_line(text)}{pad}{fence}"

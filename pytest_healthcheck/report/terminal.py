@@ -1,0 +1,211 @@
+"""The report as lines for a terminal."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from pytest_healthcheck.core.report import Report, TargetReport
+from pytest_healthcheck.core.result import Result
+from pytest_healthcheck.core.status import Status, worst
+from pytest_healthcheck.report import digest, fleet, recommendations
+from pytest_healthcheck.report.text import count, one_line
+
+_ASCII = str.maketrans({"✓": "[ok]", "⚠": "[!]", "✗": "[x]", "—": "-", "·": "|", "…": "..."})
+_SIGNS = {"PASS": "✓", "WARN": "⚠", "FAIL": "✗", "ERROR": "[ERROR]", "SKIP": "[SKIP]"}
+
+# What the brief report tells one by one; -v tells all, up to _MOST_IN_FULL a check.
+_MOST_FINDINGS = {"website": 5, "harness": 10}
+_MOST_ADVICE = 3
+_MOST_REASONS = 5
+_MOST_IN_FULL = 200
+_WIDEST_CELL = 40
+
+
+class Detail(Enum):
+    TOTALS = auto()
+    BRIEF = auto()
+    FULL = auto()
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str = ""
+    tone: str = ""
+    """A status or a gate's verdict."""
+    bold: bool = False
+
+
+def lines(report: Report, detail: Detail) -> list[Line]:
+    return [replace(line, text=one_line(line.text)) for line in _lines(report, detail)]
+
+
+def to_ascii(text: str) -> str:
+    return text.translate(_ASCII).encode("ascii", "backslashreplace").decode()
+
+
+def _lines(report: Report, detail: Detail) -> Iterator[Line]:
+    if report.tools:
+        yield Line(f"Tools: {digest.tools(report)}")
+    for target in report.targets:
+        if target.suite != "fleet":
+            yield from _target(target, report, detail)
+    if agents := fleet.overview(report):
+        yield from _fleet(agents, report, detail)
+    if report.fixed and detail is not Detail.TOTALS:
+        yield Line(f"Fixed since the baseline: {len(report.fixed):,}", "PASS", bold=True)
+        fixed = [Line(f"  ✓ {k.check} ({k.target}): {k.subject}", "PASS") for k in report.fixed]
+        yield from _capped(fixed, _MOST_IN_FULL if detail is Detail.FULL else _MOST_REASONS)
+    if detail is not Detail.TOTALS:
+        yield from _advice(report, detail)
+    yield from _overall(report)
+
+
+def _target(target: TargetReport, report: Report, detail: Detail) -> Iterator[Line]:
+    about = digest.coverage(target) if target.suite == "website" else ""
+    yield Line(digest.title(target, report) + (f" ({about})" if about else ""), bold=True)
+    if target.suite != "website":
+        yield Line(digest.passed(target.results))
+    faults = digest.faults(target)
+    if detail is not Detail.FULL and any(r.gap == "blocked" for r in target.results):
+        # One cause skipped them all, and it is told once.
+        target = replace(target, results=tuple(r for r in target.results if r.gap != "blocked"))
+    for group, results in target.groups.items():
+        status = worst(result.status for result in results)
+        yield Line(f"{digest.heading(group)}: {status}", status, bold=True)
+        if detail is Detail.FULL:
+            for result in results:
+                yield from _in_full(result)
+        elif detail is Detail.BRIEF:
+            yield from _in_brief(results, faults)
+    yield Line()
+
+
+def _in_brief(results: Sequence[Result], faults: dict[str, digest.Fault]) -> Iterator[Line]:
+    for result in sorted(results, key=lambda result: -result.status.rank):
+        fault = faults.get(result.id)
+        if fault is None or result.gap == "not-run":
+            continue
+        lead = f"  {_SIGNS[result.status]} {result.id}: "
+        if result.status is Status.ERROR:
+            yield Line(lead + result.detail, result.status)
+        elif not fault.findings:
+            yield Line(f"{lead}the same cause as {fault.told_by}", result.status)
+        for cluster in fault.clusters:
+            # A WARN finding beside a FAIL one keeps its own sign.
+            own = any(finding.status is Status.FAIL for finding in fault.findings)
+            status = cluster.status if own or result.status is Status.ERROR else result.status
+            for text in cluster.sentences(_MOST_FINDINGS[result.suite]):
+                yield Line(f"  {_SIGNS[status]} {result.id}: {text}", status)
+    if good := [_passed(result) for result in results if result.status is Status.PASS]:
+        yield Line(f"  ✓ {', '.join(good)}", Status.PASS)
+    if skipped := [f"{', '.join(ids)}: {reason}" for ids, reason in digest.skips(results)]:
+        yield Line(f"  [SKIP] {' · '.join(skipped)}")
+    if waiting := [digest.short_id(result) for result in results if result.gap == "not-run"]:
+        yield Line(f"  [NOT RUN] {', '.join(waiting)}", Status.ERROR)
+
+
+def _passed(result: Result) -> str:
+    """Name a passed check, with its detail where the pass is not the whole story."""
+    has_more = result.findings or result.ignored or result.listed or result.measures
+    return digest.short_id(result) + (f" ({result.detail})" if has_more else "")
+
+
+def _in_full(result: Result) -> Iterator[Line]:
+    yield Line(f"  {_SIGNS[result.status]} {result.id}: {result.name}", result.status)
+    yield Line(f"      expected: {result.expected}")
+    yield Line(f"      found:    {result.detail}")
+    found = []
+    for finding in (*result.new, *(f for f in result.findings if f.baselined)):
+        sign = "[known]" if finding.baselined else _SIGNS[finding.status]
+        text = digest.sentence(finding, result.suite)
+        if len(finding.locations) > 1:
+            text += f"; also {', '.join(map(str, finding.locations[1:5]))}"
+        fix = f"; fix: {finding.fix}" if finding.fix else ""
+        found.append(Line(f"        {sign} {text}{fix}"))
+    yield from _capped(found, _MOST_IN_FULL, "        ")
+    yield from (Line(f"        · {item}") for item in result.listed)
+    if result.new and result.fix:
+        yield Line(f"      fix:      {result.fix}")
+
+
+def _fleet(agents: fleet.FleetOverview, report: Report, detail: Detail) -> Iterator[Line]:
+    yield Line(fleet.HEADING + (f" — {agents.registry}" if agents.registry else ""), bold=True)
+    counts = ", ".join(f"{name.capitalize()}: {n:,}" for name, n in agents.counts.items())
+    skipped = agents.count("skipped")
+    yield Line(
+        f"Agents: {agents.size:,}, {counts}" + (f", Skipped: {skipped:,}" if skipped else "")
+    )
+    if detail is not Detail.TOTALS and agents.rows:
+        table = [
+            fleet.COLUMNS,
+            *([one_line(c, _WIDEST_CELL) for c in r.cells] for r in agents.rows),
+        ]
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        tones = ["", *(worst(r.status for r in row.checks.values()) for row in agents.rows)]
+        for cells, tone in zip(table, tones, strict=True):
+            text = " | ".join(cell.ljust(width) for cell, width in zip(cells, widths, strict=True))
+            yield Line(f"| {text} |", tone, bold=not tone)
+    if agents.issues:
+        yield Line("Issues", bold=True)
+    issues = [
+        Line(
+            f"  {_SIGNS[issue.status]} {issue.target} ({issue.check}): {issue.problem}"
+            + (f" — {issue.remedy}" if issue.remedy else ""),
+            issue.status,
+        )
+        for issue in agents.issues
+    ]
+    yield from _capped(issues, len(issues) if detail is Detail.FULL else _MOST_IN_FULL)
+    results = [result for result in report.results if result.suite == "fleet"]
+    if detail is Detail.FULL:
+        for result in results:
+            yield Line(f"  {_SIGNS[result.status]} {result.target} ({result.id}): {result.detail}")
+    elif detail is Detail.BRIEF:
+        for ids, reason in digest.skips(r for r in results if r.group == "registry"):
+            yield Line(f"  [SKIP] {', '.join(ids)}: {reason}")
+    yield Line()
+
+
+def _advice(report: Report, detail: Detail) -> Iterator[Line]:
+    advice = recommendations.recommend(report)
+    if detail is Detail.FULL or any(target.suite == "website" for target in report.targets):
+        if advice.first or advice.install or not report.gate.gaps:
+            yield from _recommendations(advice, report, detail)
+    elif first := advice.first:
+        yield Line(f"Recommended next step: {first.how} ({first.check})", bold=True)
+    if advice.next_steps:
+        yield Line("Next Steps", bold=True)
+        yield from (Line(f"  {step.purpose}: {step.command}") for step in advice.next_steps)
+
+
+def _recommendations(
+    advice: recommendations.Recommendations, report: Report, detail: Detail
+) -> Iterator[Line]:
+    most = _MOST_IN_FULL if detail is Detail.FULL else _MOST_ADVICE
+    yield Line("Recommendations", bold=True)
+    for name, items, nothing in (
+        ("Quick Wins", advice.quick_wins, recommendations.NO_QUICK_WINS),
+        ("Tech Debt", advice.tech_debt, recommendations.NO_TECH_DEBT),
+    ):
+        cut = f" (the first {most} of {len(items):,})" if len(items) > most else ""
+        yield Line(f"  {name}{cut}" if items else f"  {nothing}")
+        for item in items[:most]:
+            where = f"{item.target}, " if len(report.targets) > 1 else ""
+            why = f"; {item.why}" if item.why else ""
+            yield Line(f"    {item.check}: {item.how} ({where}{one_line(item.what, 100)}{why})")
+    yield Line("  Install to Unlock" if advice.install else f"  {recommendations.NO_INSTALLS}")
+    yield from (Line(f"    {i.command} — adds {', '.join(i.unlocks)}") for i in advice.install)
+
+
+def _overall(report: Report) -> Iterator[Line]:
+    yield from (Line(notice, "WARN") for notice in report.notices)
+    if report.files:
+        yield Line(f"Reports: {', '.join(report.files.values())}")
+    verdict = report.gate.verdict
+    yield Line(f"Overall: {verdict} ({digest.totals(report)})", verdict, bold=True)
+    yield from _capped([Line(f"  · {gap}", "ERROR") for gap in report.gate.gaps], _MOST_REASONS)
+
+
+def _capped(items: Sequence[Line], most: int, indent: str = "  ") -> Iterable[Line]:
+    rest = len(items) - most
+    return [*items[:most], Line(f"{indent}… and {count(rest, 'more line')}")] if rest > 0 else items

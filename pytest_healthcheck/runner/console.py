@@ -1,0 +1,71 @@
+"""Prints the report through pytest's terminal, and keeps pytest from saying it again."""
+
+import os
+import sys
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+import pytest
+
+from pytest_healthcheck.core.report import Report
+from pytest_healthcheck.report import github
+from pytest_healthcheck.report.terminal import Detail, lines, to_ascii
+
+_MARKUP = {
+    "PASS": {"green": True},
+    "WARN": {"yellow": True},
+    "FAIL": {"red": True},
+    "ERROR": {"red": True},
+    "INCOMPLETE": {"red": True},
+}
+
+
+class Console:
+    def __init__(self, terminal: pytest.TerminalReporter, totals_only: bool) -> None:
+        self._terminal = terminal
+        self._detail = Detail.FULL if terminal.verbosity > 0 else Detail.BRIEF
+        if totals_only:
+            self._detail = Detail.TOTALS
+        self._warnings_folded = False
+
+    @contextmanager
+    def without_repeats(self, nodeids: Collection[str]) -> Iterator[None]:
+        """Keep checks out of pytest's failure and warning sections, unless an option asks."""
+        option, stats = self._terminal.config.option, self._terminal.stats
+        style, whole = option.tbstyle, {}
+        if self._detail is not Detail.FULL:
+            if style == "auto" and not stats.get("error"):
+                only_ours = all(report.nodeid in nodeids for report in stats.get("failed", ()))
+                option.tbstyle = "no" if only_ours else style
+            if option.reportchars == "fE":
+                keys = ("warnings", "failed") if self._detail is Detail.TOTALS else ("warnings",)
+                whole = {key: stats[key] for key in keys if key in stats}
+        for key, reports in whole.items():
+            stats[key] = [report for report in reports if report.nodeid not in nodeids]
+        self._warnings_folded = any(w.nodeid in nodeids for w in whole.get("warnings", ()))
+        try:
+            yield
+        finally:
+            option.tbstyle = style
+            stats.update(whole)
+
+    def show(self, report: Report) -> None:
+        terminal = self._terminal
+        terminal.write_sep("=", "healthcheck", bold=True)
+        unicode = _can_print("✓⚠✗—·…")
+        for line in lines(report, self._detail):
+            text = line.text if unicode else to_ascii(line.text)
+            terminal.write_line(text, bold=line.bold, **_MARKUP.get(line.tone, {}))
+        if self._warnings_folded and self._detail is Detail.BRIEF:
+            terminal.write_line("pytest counts each WARN as a passed test with a HealthWarning.")
+        if os.environ.get("GITHUB_ACTIONS") == "true":
+            for command in github.annotations(report):
+                terminal.write_line(command if unicode else to_ascii(command))
+
+
+def _can_print(text: str) -> bool:
+    try:
+        text.encode(sys.stdout.encoding or "ascii")
+    except (UnicodeError, LookupError):
+        return False
+    return True

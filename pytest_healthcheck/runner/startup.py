@@ -1,0 +1,201 @@
+"""Sets a run up, in the order of pytest's start-up hooks."""
+
+import hashlib
+import pickle
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from types import FrameType
+
+import pytest
+
+from pytest_healthcheck import options
+from pytest_healthcheck.core.case import ROOT_ID, Case
+from pytest_healthcheck.core.config import load_settings
+from pytest_healthcheck.core.errors import ConfigError
+from pytest_healthcheck.core.folders import user_cache
+from pytest_healthcheck.core.redaction import Redactor
+from pytest_healthcheck.core.settings import Settings
+from pytest_healthcheck.report.text import one_line
+from pytest_healthcheck.runner.activation import (
+    Activation,
+    read_activation,
+    reject_spaced_paths,
+    typed_args,
+)
+from pytest_healthcheck.runner.catalogue import load_suites
+from pytest_healthcheck.runner.collection import KEYWORD, Collection, markers_of
+from pytest_healthcheck.runner.outcomes import Outcomes
+from pytest_healthcheck.runner.outputs import Outputs
+from pytest_healthcheck.runner.plan import Plan, make_plan, suite_names, verify_ids
+from pytest_healthcheck.runner.progress import ProgressLine
+from pytest_healthcheck.runner.reporter import Reporter
+
+_COMMANDS = ("explain", "issues")
+
+
+def prepare(config: pytest.Config, parser: pytest.Parser, args: list[str]) -> None:
+    """Before conftests load: keep a checks-only run from importing or writing in the project."""
+    given = config.known_args_namespace
+    with _usage_errors():
+        reject_spaced_paths(config)
+        activation = read_activation(config, given)
+    is_command = any(getattr(given, options.dest(name)) is not None for name in _COMMANDS)
+    if not is_command and not activation.active:
+        return
+    unknown = parser.parse_known_and_unknown_args(args)[1]
+    # The value of an option that a conftest declares looks like a path until then.
+    exists = [
+        p
+        for p in activation.paths
+        if (config.invocation_params.dir / p.partition("::")[0]).exists()
+    ]
+    if exists if unknown else not activation.checks_only(options.MARKERS):
+        return
+    if unknown:
+        _write_no_bytecode(config)
+    else:
+        given.noconftest = True
+    project = hashlib.sha256(bytes(config.rootpath)).hexdigest()[:16]
+    parser.addini(
+        "cache_dir", "Cache directory path", default=str(user_cache() / "pytest" / project)
+    )
+
+
+def configure(config: pytest.Config) -> None:
+    if config.option.help or config.option.markers:
+        return
+    with _usage_errors():
+        if hasattr(config, "workerinput"):
+            _configure_worker(config, config.workerinput)
+            return
+        activation = read_activation(config, config.option)
+        if activation.active:
+            _configure_controller(config, activation)
+        elif any(arg.startswith(options.PREFIX) for arg in typed_args(config)):
+            config.pluginmanager.register(_Idle())
+
+
+def run_command(config: pytest.Config) -> int:
+    from pytest_healthcheck.runner import commands
+
+    with _usage_errors():
+        commands.run(config, lambda: _settings(config))
+    return 0
+
+
+def _configure_worker(config: pytest.Config, received: Mapping[str, bytes]) -> None:
+    if ROOT_ID in received:
+        plan: Plan = pickle.loads(received[ROOT_ID])
+        cases = plan.cases(load_suites(plan.suites, plan.settings))
+        _add_checks(config, plan, cases, ProgressLine(wanted=False))
+
+
+def _configure_controller(config: pytest.Config, activation: Activation) -> None:
+    outputs = Outputs(config)
+    try:
+        settings = _settings(config)
+        outputs.use(settings, audits_site="website" in suite_names(activation))
+        outputs.stand_in("the run did not finish")
+        suites = load_suites(suite_names(activation), settings)
+        plan = make_plan(activation, settings, suites)
+        cases = plan.cases(suites)
+        verify_ids(activation, cases)
+        checks_only = _add_checks(config, plan, cases, ProgressLine(wanted=True))
+        if config.getoption("tx", None) and config.getoption("dist") != "no":
+            from pytest_healthcheck.runner.distribution import Distribution
+
+            config.pluginmanager.register(Distribution(config, plan, cases, checks_only))
+    except ConfigError as error:
+        with suppress(ConfigError):
+            outputs.stand_in(_told(error))
+        raise
+    outputs.borrow_pytest_html()
+    config.pluginmanager.register(Reporter(config, plan, cases, outputs))
+    _interrupt_on_sigterm(config)
+
+
+def _settings(config: pytest.Config) -> Settings:
+    values = {suffix: config.getoption(options.dest(suffix)) for suffix, _, _ in options.OPTIONS}
+    given = {k: v for k, v in values.items() if v is not None and k not in _COMMANDS}
+    for key, value in given.items():
+        if value == "" or (isinstance(value, list) and "" in value):
+            raise ConfigError(f"{options.PREFIX}-{key} is empty; is a variable unset?")
+    if str(given.get("max-pages")).isdecimal():
+        given["max-pages"] = int(given["max-pages"])
+    return load_settings(given, config.invocation_params.dir)
+
+
+def _add_checks(
+    config: pytest.Config, plan: Plan, cases: Mapping[str, Case], progress: ProgressLine
+) -> bool:
+    """Register what runs the checks, and say whether the project's tests stay out."""
+    custom = {name for case in cases.values() for name in markers_of(case)} - set(options.MARKERS)
+    markers = {**options.MARKERS, **dict.fromkeys(sorted(custom), "custom health checks")}
+    for name, text in markers.items():
+        config.addinivalue_line("markers", f"{name}: {text}")
+
+    activation, option = plan.activation, config.option
+    checks_only = activation.checks_only(markers)
+    if checks_only:
+        config.args, option.markexpr, option.keyword = [], activation.markexpr, activation.keyword
+    else:
+        if activation.ids:
+            config.args = list(activation.paths)
+        # What addopts selects holds for the project's tests, and lets every check through.
+        if option.markexpr and not activation.markexpr:
+            option.markexpr = f"({option.markexpr}) or {ROOT_ID}"
+        if option.keyword and not activation.keyword:
+            option.keyword = f"({option.keyword}) or {KEYWORD}"
+
+    outcomes = Outcomes(plan, cases, progress)
+    config.add_cleanup(progress.close)
+    config.pluginmanager.register(outcomes)
+    config.pluginmanager.register(Collection(cases, activation, outcomes.test))
+    return checks_only
+
+
+class _Idle:
+    """Says so when our options were typed and no suite was."""
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        terminalreporter.write_line(
+            "healthcheck: no check ran, because no suite was asked for. "
+            "Add --healthcheck=harness, website, fleet or all.",
+            yellow=True,
+        )
+
+
+def _write_no_bytecode(config: pytest.Config) -> None:
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    config.add_cleanup(lambda: setattr(sys, "dont_write_bytecode", before))
+
+
+def _interrupt_on_sigterm(config: pytest.Config) -> None:
+    """A cancelled CI job then ends as on Ctrl-C: reports written, child processes ended."""
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        raise KeyboardInterrupt("terminated by SIGTERM")
+
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    if in_main_thread and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+        signal.signal(signal.SIGTERM, interrupt)
+
+        def restore() -> None:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+        config.add_cleanup(restore)
+
+
+def _told(error: ConfigError) -> str:
+    return one_line(Redactor()(str(error)))
+
+
+@contextmanager
+def _usage_errors() -> Iterator[None]:
+    try:
+        yield
+    except ConfigError as error:
+        raise pytest.UsageError(_told(error)) from None
