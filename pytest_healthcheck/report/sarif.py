@@ -84,7 +84,7 @@ def _level(result: Result, finding: Reported) -> str:
 
 
 def _location(target: TargetReport, at: Location) -> dict[str, Any]:
-    """Give a relative URI, as code scanning demands. A page or an agent's file is under its name."""
+    """Code scanning demands a relative URI, so pages and agents' files go under the target."""
     is_elsewhere = "path" in target.facts or (target.suite == "website" and at.where[:1] == "/")
     path = f"{target.name}/{at.where.lstrip('/')}" if is_elsewhere else at.where
     physical: dict[str, Any] = {"artifactLocation": {"uri": quote(path.lstrip("/")) or "."}}

@@ -7,12 +7,16 @@ _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>#!|~&$@]|:(?=//|\w+:)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]", re.I)
 
 
+def printable(text: str) -> str:
+    """Join the lines, and spell out each control character."""
+    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], re.sub(r"[\t\r\n]+", " ", text))
+
+
 def one_line(text: str, longest: int = 600) -> str:
     """Make text inert for a terminal or a CI log, on one line of bounded length."""
-    text = re.sub(r"[\t\r\n]+", " ", text)
+    text = printable(text)
     if len(text) > longest:
         text = text[: longest - 1] + "…"
-    text = _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
     # CI runners obey "::name::" at the start of a line, and "##[" or "##vso[" anywhere in it.
     return re.sub(r"#(?=#\w*\[)", "# ", re.sub(r"^(\s*)::", r"\1: :", text))
 

@@ -2,13 +2,15 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from importlib.metadata import entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from pytest_healthcheck import options
 from pytest_healthcheck.core.check import Check, checks_in
@@ -114,11 +116,13 @@ def _custom_checks(settings: Settings) -> list[Check]:
 
 def _loaded(settings: Settings) -> Iterator[Check]:
     base = settings.source.parent if settings.source else settings.root
-    sources = [(name, lambda name=name: _import(name, base)) for name in settings.plugins]
-    sources += [(p.value, lambda p=p: p.load()) for p in entry_points(group=ENTRY_POINTS)]  # type: ignore[misc]
+    sources: list[tuple[str, Callable[[], Any]]] = [
+        *((name, partial(_import, name, base)) for name in settings.plugins),
+        *((point.value, point.load) for point in entry_points(group=ENTRY_POINTS)),
+    ]
     for name, load in sources:
         try:
-            loaded = load()  # type: ignore[no-untyped-call]
+            loaded = load()
         except (Exception, SystemExit) as error:
             cause = f"{type(error).__name__}: {error}"
             raise ConfigError(f"cannot load the custom checks in {name}: {cause}") from None

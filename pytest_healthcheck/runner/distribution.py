@@ -69,7 +69,7 @@ def _scheduler(mode: str, cases: Mapping[str, Case]) -> Any:
             work = self.assigned_work[node]
             pending = (i for unit in work.values() for i, done in unit.items() if not done)
             crashed: str | None = next(pending, None)
-            if crashed in cases:
+            if crashed is not None and crashed in cases:
                 del work[cases[crashed].scope]
             elif crashed is not None:
                 work[self._split_scope(crashed)][crashed] = True

@@ -26,10 +26,13 @@ class Tally:
         self._facts: dict[str, Mapping[str, Fact]] = {}
         self._tools: dict[str, str | None] = {}
         self._lost: dict[str, str] = {}
+        self._theirs_failed: set[str] = set()
 
     def add(self, report: pytest.TestReport) -> None:
         case = self._cases.get(report.nodeid)
         if case is None:
+            if report.failed:
+                self._theirs_failed.add(report.nodeid)
             return
         if sent := getattr(report, ATTRIBUTE, None):
             self._results[case.nodeid] = result_from_plain(sent["result"])
@@ -57,6 +60,11 @@ class Tally:
         results = [result for target in targets for result in target.results]
         settings = self._plan.settings
         cut_short = {target.name for target in targets if target.facts.get("complete") is False}
+        notices = self._plan.notices
+        if failed := len(self._theirs_failed):
+            notices += (
+                f"{failed} of the project's own tests failed; the gate does not count them.",
+            )
         return Report(
             version=__version__,
             gate=decide(results, settings.require),
@@ -66,7 +74,7 @@ class Tally:
             deselected=len(self._cases) - len(results),
             tools=dict(sorted(self._tools.items())),
             fixed=self._plan.baseline.fixed(results, cut_short),
-            notices=self._plan.notices,
+            notices=notices,
             all_suites=self._plan.activation.everything,
         )
 

@@ -1,0 +1,86 @@
+"""The geometry of the dashboard's rings and scales."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pytest_healthcheck.core.finding import Measure
+from pytest_healthcheck.core.result import Result
+from pytest_healthcheck.core.status import Status
+
+_CLOCKWISE = (Status.PASS, Status.WARN, Status.FAIL, Status.ERROR)
+
+
+@dataclass(frozen=True)
+class Span:
+    """A part of a ring or a bar, in percent of its length."""
+
+    status: Status
+    start: float
+    length: float
+
+
+@dataclass(frozen=True)
+class Ring:
+    spans: tuple[Span, ...]
+    passed: int
+    judged: int
+
+
+@dataclass(frozen=True)
+class Scale:
+    result: Result
+    measure: Measure
+    zones: tuple[Span, ...]
+    edges: tuple[tuple[float, str], ...]
+    """The position and the label of each threshold."""
+    position: float
+    value: str
+    status: Status
+
+
+def ring(results: Sequence[Result]) -> Ring:
+    counts = Counter(result.status for result in results if result.status is not Status.SKIP)
+    spans, start = [], 0.0
+    for status in _CLOCKWISE:
+        if counts[status]:
+            length = 100 * counts[status] / counts.total()
+            spans.append(Span(status, round(start, 2), round(length, 2)))
+            start += length
+    return Ring(tuple(spans), counts[Status.PASS], counts.total())
+
+
+def scales(results: Sequence[Result]) -> list[Scale]:
+    """Chart each check's worst measure."""
+    return [
+        _scale(result, max(result.measures, key=lambda m: m.value * _direction(m)))
+        for result in results
+        if result.measures
+    ]
+
+
+def _direction(measure: Measure) -> int:
+    return 1 if measure.fail_from >= measure.warn_from else -1
+
+
+def _scale(result: Result, measure: Measure) -> Scale:
+    low, high = sorted((measure.warn_from, measure.fail_from))
+    order = (Status.PASS, Status.WARN, Status.FAIL)[:: _direction(measure)]
+    end = max(high * 1.5 if _direction(measure) > 0 else 100, measure.value, high) or 1
+
+    def at(value: float) -> float:
+        return round(100 * value / end, 2)
+
+    def label(value: float) -> str:
+        return f"{round(value, 2):,g} {measure.unit}".strip()
+
+    bounds = (0, at(low), at(high), 100)
+    return Scale(
+        result=result,
+        measure=measure,
+        zones=tuple(Span(s, bounds[n], bounds[n + 1] - bounds[n]) for n, s in enumerate(order)),
+        edges=((at(low), label(low)), (at(high), label(high))),
+        position=at(measure.value),
+        value=label(measure.value),
+        status=order[(measure.value >= low) + (measure.value >= high)],
+    )
