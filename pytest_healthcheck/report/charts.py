@@ -40,7 +40,8 @@ class Scale:
 
 
 def ring(results: Sequence[Result]) -> Ring:
-    counts = Counter(result.status for result in results if result.status is not Status.SKIP)
+    counts = Counter(result.status for result in results)
+    del counts[Status.SKIP]
     spans, start = [], 0.0
     for status in _CLOCKWISE:
         if counts[status]:

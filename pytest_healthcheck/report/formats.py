@@ -14,9 +14,9 @@ _MODULES = {"json": "json_format", "md": "markdown", "sarif": "sarif"}
 def render(kind: str, report: Report, pytest_html: str = "") -> str:
     """``junit`` and ``json-report`` are other plugins' files, for which we write stand-ins only."""
     if kind == "html":
-        from pytest_healthcheck.report import html
+        from pytest_healthcheck.report.html import render as dashboard
 
-        return html.render(report, pytest_html)
+        return dashboard(report, pytest_html)
     if kind == "junit":
         reason = escape(one_line("; ".join(report.gate.reasons)))
         return (
