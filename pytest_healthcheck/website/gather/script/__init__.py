@@ -1,0 +1,1 @@
+"""Reads the values in JavaScript and TypeScript configuration files, without running them."""
