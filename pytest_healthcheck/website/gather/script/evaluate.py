@@ -234,7 +234,9 @@ class _Module:
         name = self.value(parts(key)[0]) if key.type == "computed_property_name" else name_of(key)
         if not isinstance(name, str):
             return self._unknown(key)
-        return Record({name: self.value(part(member, "value")) if is_pair else self._unknown(member)})
+        return Record(
+            {name: self.value(part(member, "value")) if is_pair else self._unknown(member)}
+        )
 
     def _of_member_expression(self, node: Node) -> Value:
         if text(node) == "import.meta.env":
