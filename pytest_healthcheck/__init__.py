@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from pytest_healthcheck.core.warning import HarnessHealthWarning as HarnessHealthWarning
     from pytest_healthcheck.core.warning import HealthWarning as HealthWarning
     from pytest_healthcheck.core.warning import WebsiteHealthWarning as WebsiteHealthWarning
+    from pytest_healthcheck.fleet.gather.registry import Agent as Agent
+    from pytest_healthcheck.harness.gather.project import Project as Project
 
 __version__ = "0.1.0"
 
@@ -22,6 +24,8 @@ __version__ = "0.1.0"
 _HOMES = {
     "Effort": "core.check",
     "check": "core.check",
+    "Project": "harness.gather.project",
+    "Agent": "fleet.gather.registry",
     "Skip": "core.errors",
     "Findings": "core.finding",
     "Location": "core.finding",

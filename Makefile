@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint tools docs bench
+
+# Audits the examples: a harness, a site and a fleet, under one gate.
+demo: .venv/.package
+	$(BIN)/pytest --healthcheck=all --healthcheck-config=examples/demo.toml \
+		--healthcheck-html=reports/demo.html
+	@echo "Open the report: $(CURDIR)/reports/demo.html"
+
+# Tests that need a program from `make tools` are skipped without it, and say so.
+test: .venv/.dev
+	$(BIN)/pytest -n auto --maxprocesses=4 --dist=loadfile -rfEs
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Playwright, axe and the pinned npm tools. Node, Chromium and nginx come from the system.
+tools: .venv/.dev
+	$(BIN)/pip install --quiet --editable '.[browser]'
+	for folder in tests/tools/*/; do \
+		PUPPETEER_SKIP_DOWNLOAD=1 npm install --prefix $$folder --no-package-lock \
+			--no-audit --no-fund --loglevel=error || exit 1; \
+	done
+
+docs: .venv/.dev
+	$(BIN)/python -m tests.support.catalogue > docs/checks.md
+
+bench: .venv/.dev
+	$(BIN)/pip install --quiet --requirement benchmarks/requirements.txt
+	$(BIN)/python -m benchmarks $(ARGS)
+
+.venv/.package: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/.dev: .venv/.package
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@

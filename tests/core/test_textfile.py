@@ -1,0 +1,50 @@
+import os
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pytest_healthcheck.core.textfile import TooLarge, Unreadable, decode, read_text
+
+LINES = st.lists(st.text(st.characters(categories=["L", "N", "P", "Zs"])))
+
+
+@given(
+    LINES,
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_any_saving_gives_the_same_text(lines, encoding, end):
+    assert decode(end.join(lines).encode(encoding)).text == "\n".join(lines)
+
+
+@given(st.binary())
+def test_any_bytes_give_text_that_can_be_written(data):
+    assert b"\r" not in decode(data).text.encode()
+
+
+def test_a_stray_byte_leaves_the_other_letters():
+    assert decode("città ".encode() + b"\xff").text == "città \ufffd"
+
+
+def test_the_size_limit_is_inclusive(tmp_path):
+    (tmp_path / "file").write_text("1234")
+    assert read_text(tmp_path / "file", 4).text == "1234"
+    with pytest.raises(TooLarge, match="file-bytes"):
+        read_text(tmp_path / "file", 3)
+
+
+@pytest.mark.parametrize(
+    ("make", "told"),
+    [
+        (os.mkfifo, "is a pipe"),
+        (os.mkdir, "is a folder"),
+        (lambda path: path.symlink_to(path.name), "loop"),
+        (lambda path: path.symlink_to("gone"), "is a link to gone"),
+        (lambda path: None, "does not exist"),
+    ],
+)
+def test_what_is_no_file_is_not_opened(tmp_path, make, told):
+    make(tmp_path / "file")
+    with pytest.raises(Unreadable, match=told):
+        read_text(tmp_path / "file", 100)

@@ -1,0 +1,32 @@
+"""Builds results and reports for tests of the gate and the formats."""
+
+from pytest_healthcheck.core.baseline import fingerprint
+from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.gate import decide
+from pytest_healthcheck.core.report import Report, TargetReport
+from pytest_healthcheck.core.result import Reported, Result
+from pytest_healthcheck.core.status import Status
+
+
+def found(subject, message="is wrong", *, code="wrong", status="WARN", at=None, **fields):
+    locations = (Location(at, 3),) if at else ()
+    key = fingerprint("site", "links.internal", code, subject)
+    status = Status(status)
+    return Reported(code, status, status, subject, message, 1, locations, key, **fields)
+
+
+def result(id, status, *findings, target="site", suite="website", detail="detail", **fields):
+    nodeid = f"healthcheck::{suite}::test[{target}/{id}]"
+    group = id.partition(".")[0]
+    fields = {"expected": "It is right.", "fix": "Mend it.", "findings": findings, **fields}
+    return Result(
+        id, f"Name of {id}", suite, group, target, nodeid, Status(status), detail, **fields
+    )
+
+
+def report(*results, facts=None, **fields):
+    targets = tuple(
+        TargetReport(suite, name, facts or {}, tuple(r for r in results if r.target == name))
+        for suite, name in dict.fromkeys((r.suite, r.target) for r in results)
+    )
+    return Report("1.0.0", decide(results), targets, **fields)
