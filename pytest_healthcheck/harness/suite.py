@@ -5,12 +5,19 @@ import os
 from pytest_healthcheck.core.check import Check, checks_in
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.core.suite import Suite, Target
-from pytest_healthcheck.harness.checks import structure
+from pytest_healthcheck.harness.checks import paths, structure, tools, upkeep
+from pytest_healthcheck.harness.checks.wiring import (
+    frontmatter,
+    permissions,
+    programs,
+    references,
+    secrets,
+)
 from pytest_healthcheck.harness.gather import discovery
 from pytest_healthcheck.harness.gather.project import Project
 from pytest_healthcheck.harness.gather.suppressions import Suppressions
 
-_SEMANTICS: tuple[Check, ...] = checks_in()
+_SEMANTICS: tuple[Check, ...] = checks_in(paths, upkeep, tools)
 
 
 def _targets(settings: Settings) -> list[Target]:
@@ -27,6 +34,7 @@ SUITE = Suite(
     checks=(
         *checks_in(structure),
         *sorted(_SEMANTICS, key=lambda check: int(check.id.removeprefix("L"))),
+        *checks_in(frontmatter, programs, permissions, references, secrets),
     ),
     subjects=(Project,),
     targets=_targets,

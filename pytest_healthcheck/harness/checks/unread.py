@@ -37,3 +37,13 @@ def unloadable_frontmatter(document: Document) -> Finding:
     message = f"has frontmatter that does not load: {head.problem}"
     fix = "Put the --- block first, quote values that hold a colon, and indent their further lines."
     return fail("invalid", document.path, message, at=at, fix=fix)
+
+
+def unloaded_settings(files: Iterable[JsonFile]) -> Findings:
+    """Like ``unread``, and also for a file whose syntax is wrong, which S2 tells in full."""
+    for file in files:
+        yield from unread([file])
+        if file.fault:
+            at = Location(file.path, file.fault.line)
+            yield warn("unreadable", file.path, "does not load", at=at, cause="unreadable")
+            yield Partial()

@@ -91,6 +91,8 @@ def parse_frontmatter(file: Text, limits: Limits) -> Frontmatter:
         return unloaded("misplaced", "its opening --- does not start the file", first_line - 1)
     if not closing:
         return unloaded("broken", "it has no closing ---", 1)
+    # Hints are documented in the form `[file] [format]`, which is no YAML.
+    source = _FIELD.sub(lambda f: _quoted(f) if f[1] == "argument-hint" else f[0], source)
     try:
         return Frontmatter("valid", _table(source, limits))
     except YamlLimit as limit:

@@ -24,7 +24,9 @@ class GitIgnore:
 
     def ignores_content(self, folder: str) -> bool:
         """Whether a fresh clone lacks the folder, because it or the files in it are ignored."""
-        return any(self.ignores(f"{folder}/{name}") for name in ("any.md", "any.json"))
+        # A rule for all files of one type says nothing about this folder.
+        names = [name for name in ("any", "any.md", "any.json") if not self.ignores(name)]
+        return self.ignores(f"{folder}/") or any(self.ignores(f"{folder}/{name}") for name in names)
 
     def _matches(self, path: str) -> bool:
         if path not in self._verdicts:
@@ -45,11 +47,12 @@ class GitIgnore:
                 lines = self._tree.read(f"{folder}.gitignore").text.split("\n")
             except Unreadable:
                 lines = []
-            self._rules[folder] = [rule for line in reversed(lines) if (rule := _rule(line))]
+            self._rules[folder] = [rule for line in reversed(lines) if (rule := compile_line(line))]
         return self._rules[folder]
 
 
-def _rule(line: str) -> _Rule | None:
+def compile_line(line: str) -> _Rule | None:
+    """Give a line's pattern, and whether it ignores or exempts. None, if it is no pattern."""
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
     with contextlib.suppress(ValueError, re.error):

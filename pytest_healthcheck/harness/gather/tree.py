@@ -71,6 +71,11 @@ class Tree:
         """Give the same text for all paths that lead to one file."""
         return os.path.realpath(self.root / path)
 
+    def real_folder(self, path: str) -> str:
+        """Give the folder of the file that a link leads to, if that is in the project."""
+        folder, root = Path(self.real(path)).parent, self.real("")
+        return "/".join(folder.relative_to(root).parts) if folder.is_relative_to(root) else ""
+
     def files(self, folder: str) -> Iterator[str]:
         """Walk a folder, through links but into no folder twice, and past dot folders."""
         pending, seen = [folder], {self.real("")}

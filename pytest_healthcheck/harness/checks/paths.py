@@ -1,0 +1,41 @@
+"""L1: the paths that the instructions name."""
+
+from pytest_healthcheck.core.check import check
+from pytest_healthcheck.core.errors import Skip
+from pytest_healthcheck.core.finding import Findings, Note, fail
+from pytest_healthcheck.harness.checks.unread import UNREAD, unread
+from pytest_healthcheck.harness.gather.locator import Locator
+from pytest_healthcheck.harness.gather.mentions import mentions_in
+from pytest_healthcheck.harness.gather.model import Harness
+
+
+@check(
+    "L1",
+    group="semantics",
+    expected="Every path that CLAUDE.md, and what it imports, refers to exists.",
+    fix="Correct or remove the path. If it may be absent, say so in the sentence: 'if it exists'.",
+    codes={"dead-path": "dead path", **UNREAD},
+)
+def paths_exist(harness: Harness, locator: Locator) -> Findings:
+    """Paths in the instructions exist.
+
+    The model trusts its instructions, so a dead path costs a search or ends in a guess.
+    """
+    if not any(document.text.strip() or document.unreadable for document in harness.instructions):
+        raise Skip("no instructions to read (see S1)")
+    yield from unread(harness.instructions)
+    found: set[str] = set()
+    excused: dict[str, str] = {}
+    for document in harness.instructions:
+        for reference in locator.references(mentions_in(document), document):
+            at = document.at(reference.mention.line)
+            if reference.is_dead:
+                message = locator.absence(reference.place)
+                yield fail("dead-path", reference.path, message, at=at, cause="dead-path")
+            elif reference.exists:
+                found.add(reference.path)
+            else:
+                excused.setdefault(reference.path, f"{at} {reference.path} {reference.excuse}")
+    yield Note(f"{len(found)} found")
+    if excused:
+        yield Note(f"{len(excused)} need not exist", tuple(excused.values()))

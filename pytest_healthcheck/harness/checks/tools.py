@@ -1,0 +1,65 @@
+"""L9: the tools that agents and skills list, against the permission rules."""
+
+from collections.abc import Iterator
+
+from pytest_healthcheck.core.check import check
+from pytest_healthcheck.core.errors import Skip
+from pytest_healthcheck.core.finding import Findings, warn
+from pytest_healthcheck.harness.checks.unread import UNREAD, unread
+from pytest_healthcheck.harness.gather.document import Document
+from pytest_healthcheck.harness.gather.model import Harness, documents_of
+from pytest_healthcheck.harness.gather.permissions import Permissions, ToolRule, parse_rule
+from pytest_healthcheck.harness.gather.vocabulary import claude_code
+
+_GRANTING = "allowed-tools"
+
+
+@check(
+    "L9",
+    group="semantics",
+    expected="No tool that an agent or skill lists is denied. "
+    "In the wiki layout or under dontAsk, each is allowed.",
+    fix="Change the rule in settings.json, or take the tool off the agent's or skill's list.",
+    codes={"denied": "denied", "not-allowed": "not allowed", **UNREAD},
+)
+def tools_are_permitted(harness: Harness, permissions: Permissions) -> Findings:
+    """Settings allow the tools that agents and skills use.
+
+    An agent whose tool is denied or has to be approved stalls, or works around it.
+    """
+    yield from unread((*harness.extensions, *harness.settings))
+    if broken := next((file for file in harness.settings if not file.loads), None):
+        raise Skip(f"{broken.path} does not load (see S2)")
+    if not (uses := list(_uses(harness))):
+        raise Skip("no agent, skill or command lists its tools")
+    for document, key, written, tool in uses:
+        at = document.at(document.frontmatter.line_of(key))
+        mode = document.frontmatter.text("permissionMode") or permissions.mode
+        if denial := permissions.covering("deny", tool):
+            yield warn("denied", written, f"is denied by {denial.written} ({denial.at})", at=at)
+        elif not (harness.conventions or mode == "dontAsk"):
+            continue
+        elif question := permissions.covering("ask", tool):
+            message = f"has to be approved under {question.written} ({question.at})"
+            yield warn("not-allowed", written, message, at=at)
+        elif key != _GRANTING and _asks_first(tool, mode) and not permissions.allows_some(tool):
+            yield warn("not-allowed", written, "is not in permissions.allow", at=at)
+
+
+def _uses(harness: Harness) -> Iterator[tuple[Document, str, str, ToolRule]]:
+    lists = [(document, "tools") for document in harness.extensions]
+    lists += [(file, _GRANTING) for file in documents_of((*harness.skills, *harness.commands))]
+    for document, key in lists:
+        for written in document.frontmatter.values(key, ", \n"):
+            if (tool := parse_rule(written)) and written != "*":
+                yield document, key, written, tool
+
+
+def _asks_first(tool: ToolRule, mode: str) -> bool:
+    approved = claude_code("permissions", "modes").get(mode, ())
+    harmless = claude_code("permissions", "read-only-commands")
+    if any(ToolRule(name).covers(tool) for name in approved):
+        return False
+    if tool.tool == "Bash" and tool.specifier.removesuffix(" *") in harmless:
+        return False
+    return tool.tool.startswith("mcp__") or tool.tool in claude_code("tools", "ask-first")

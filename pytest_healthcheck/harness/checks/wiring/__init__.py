@@ -1,0 +1,1 @@
+"""What fails silently in Claude Code."""

@@ -1,0 +1,101 @@
+"""wiring.frontmatter: the YAML at the top of skills, commands, agents and rules."""
+
+import re
+from difflib import get_close_matches
+
+from pytest_healthcheck.core.check import check
+from pytest_healthcheck.core.errors import Skip
+from pytest_healthcheck.core.finding import Findings, fail, warn
+from pytest_healthcheck.harness.checks.unread import UNREAD, unloadable_frontmatter, unread
+from pytest_healthcheck.harness.gather.document import Document
+from pytest_healthcheck.harness.gather.model import Harness, documents_of
+from pytest_healthcheck.harness.gather.vocabulary import claude_code
+
+
+@check(
+    "wiring.frontmatter",
+    expected="Frontmatter is YAML with known keys, skills are described, agents' names differ.",
+    fix="Correct the frontmatter at that line.",
+    codes={
+        "invalid": "does not load",
+        "duplicate-name": "agents with one name",
+        "invalid-name": "name that Claude Code refuses",
+        "unquoted": "invalid YAML that still loads",
+        "unknown-key": "unknown key",
+        "no-description": "skill without a description",
+        **UNREAD,
+    },
+)
+def frontmatter_loads(harness: Harness) -> Findings:
+    """Frontmatter loads.
+
+    Claude Code drops what it cannot parse or does not know, and says so only in its debug log.
+    """
+    kinds = {
+        "skill": documents_of((*harness.skills, *harness.commands)),
+        "agent": documents_of(harness.agents),
+        "rule": documents_of(harness.rules),
+    }
+    if not any(kinds.values()):
+        raise Skip("no skills, commands, agents or rules")
+    for kind, documents in kinds.items():
+        yield from unread(documents)
+        for document in documents:
+            yield from _judge(document, kind)
+    for file in documents_of(harness.skills):
+        head = file.frontmatter
+        is_read = head.loads or (head.state == "absent" and not file.unreadable)
+        if is_read and not head.is_set("description"):
+            yield warn("no-description", file.path, "has no description", at=file.at())
+    yield from _agent_names(harness)
+
+
+def _judge(document: Document, kind: str) -> Findings:
+    head = document.frontmatter
+    if head.state == "repaired":
+        message = (
+            "has a value that must be quoted to be YAML; Claude Code loads it, other tools not"
+        )
+        fix = "Put the value in double quotes, or write it as a block after >-."
+        yield warn("unquoted", document.path, message, at=document.at(head.line), fix=fix)
+    if head.loads:
+        yield from _unknown_keys(document, kind)
+    elif head.state != "absent" and kind != "agent":  # An agent's is S6's to report.
+        yield unloadable_frontmatter(document)
+
+
+def _unknown_keys(document: Document, kind: str) -> Findings:
+    known = claude_code("frontmatter", kind)
+    for key, _ in document.frontmatter.fields.pairs:
+        if key.text in known or key.text in claude_code("frontmatter", "descriptive"):
+            continue
+        meant = claude_code("frontmatter", "instead")[kind].get(key.text) or _nearest(
+            key.text, known
+        )
+        if meant and document.frontmatter.is_set(meant):
+            continue
+        # Rules are often shared with other programs, whose keys do no harm.
+        if meant or kind != "rule":
+            hint = f" (did you mean {meant}?)" if meant else ""
+            message = f"is ignored by Claude Code{hint}"
+            yield warn("unknown-key", f"{kind} key {key.text}", message, at=document.at(key.line))
+
+
+def _nearest(key: str, known: list[str]) -> str:
+    folded = {re.sub("[-_]", "", name).lower(): name for name in known}
+    close = get_close_matches(re.sub("[-_]", "", key).lower(), folded, n=1, cutoff=0.8)
+    return folded[close[0]] if close else ""
+
+
+def _agent_names(harness: Harness) -> Findings:
+    by_name: dict[str, list[Document]] = {}
+    for agent in harness.agents:
+        if agent.name and agent.document.frontmatter.loads:
+            by_name.setdefault(agent.name, []).append(agent.document)
+    for name, files in by_name.items():
+        at = [file.at(file.frontmatter.line_of("name")) for file in files]
+        if len(files) > 1:
+            message = f"is the name of {len(files)} agents, and only one of them loads"
+            yield fail("duplicate-name", name, message, at=at, fix="Rename or delete the others.")
+        if ":" in name or name.startswith("-"):
+            yield warn("invalid-name", name, "starts with - or holds :, so it is skipped", at=at)

@@ -1,0 +1,78 @@
+"""wiring.permissions: rules that do not do what they say."""
+
+import json
+from difflib import get_close_matches
+
+from pytest_healthcheck.core.check import check
+from pytest_healthcheck.core.errors import Skip
+from pytest_healthcheck.core.finding import Findings, warn
+from pytest_healthcheck.harness.checks.unread import UNREAD, unloaded_settings
+from pytest_healthcheck.harness.gather.credentials import masked
+from pytest_healthcheck.harness.gather.jsonfile import JsonFile
+from pytest_healthcheck.harness.gather.model import Harness
+from pytest_healthcheck.harness.gather.permissions import LISTS, Permissions, ToolRule
+from pytest_healthcheck.harness.gather.vocabulary import claude_code
+
+
+@check(
+    "wiring.permissions",
+    expected="Each rule is well formed, is consulted, and is not overridden by a deny rule.",
+    fix="Write the rule as Tool or Tool(specifier), or remove it.",
+    codes={
+        "malformed": "malformed",
+        "shadowed": "allowed inside a deny",
+        "never-consulted": "path rule that is never consulted",
+        **UNREAD,
+    },
+)
+def rules_take_effect(harness: Harness, permissions: Permissions) -> Findings:
+    """Permission rules take effect.
+
+    A deny rule that matches nothing looks like protection and gives none.
+    """
+    yield from unloaded_settings(harness.settings)
+    for file in harness.settings:
+        yield from _misshapen_lists(file)
+    if not permissions.entries:
+        raise Skip("no permission rules")
+    for entry in permissions.entries:
+        rule, at = entry.rule, entry.at
+        written = entry.written if isinstance(entry.written, str) else json.dumps(entry.written)
+        if rule is None:
+            if not written.lstrip().startswith(("#", "//")):
+                yield warn("malformed", masked(written), "is not Tool or Tool(specifier)", at=at)
+        elif problem := _problem(rule, entry.verdict):
+            yield warn("malformed", masked(written), problem, at=at)
+        elif rule.is_ignored:
+            message = f"is never consulted: only {rule.family} rules take a path"
+            fix = f"Write {rule.family}(path) in its place."
+            yield warn("never-consulted", masked(written), message, at=at, fix=fix)
+        elif entry.verdict == "allow" and (denial := permissions.covering("deny", rule)):
+            message = f"is allowed in vain: {masked(str(denial.written))} denies it ({denial.at})"
+            fix = "Deny wins over allow: narrow the deny rule, or remove this one."
+            yield warn("shadowed", masked(written), message, at=at, fix=fix)
+
+
+def _misshapen_lists(file: JsonFile) -> Findings:
+    if not isinstance(file.get("permissions"), dict | None):
+        yield warn("malformed", "permissions", "is not an object", at=file.at("permissions"))
+    for name in LISTS:
+        if not isinstance(file.get("permissions", name), list | None):
+            at = file.at("permissions", name)
+            yield warn("malformed", f"permissions.{name}", "is not a list", at=at)
+
+
+def _problem(rule: ToolRule, verdict: str) -> str:
+    known = [*claude_code("tools", "ask-first"), *claude_code("tools", "unasked")]
+    if rule.tool in claude_code("tools", "take-commands") and ":* " in rule.specifier:
+        return "has :* before its end, where the colon is taken literally"
+    if "*" in rule.tool:
+        is_anchored = rule.tool.startswith("mcp__") and "__" in rule.tool[5:].partition("*")[0]
+        is_skipped = verdict == "allow" and not is_anchored
+        return "allows nothing: only mcp__server__ may be followed by *" if is_skipped else ""
+    if rule.tool in known or rule.tool.startswith("mcp__"):
+        return ""
+    close = get_close_matches(rule.tool[0].upper() + rule.tool[1:], known, n=1, cutoff=0.75)
+    if close or not rule.tool[0].isupper():
+        return f"names no tool (did you mean {close[0]}?)" if close else "names no tool"
+    return ""

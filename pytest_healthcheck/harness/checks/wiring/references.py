@@ -1,0 +1,75 @@
+"""wiring.references: what skills, agents, commands and rules point at."""
+
+from pytest_healthcheck.core.check import check
+from pytest_healthcheck.core.errors import Skip, did_you_mean
+from pytest_healthcheck.core.finding import Findings, warn
+from pytest_healthcheck.harness.checks.unread import UNREAD, unread
+from pytest_healthcheck.harness.gather.document import Document
+from pytest_healthcheck.harness.gather.globs import fixed_folder, matches_any
+from pytest_healthcheck.harness.gather.inventory import Inventory
+from pytest_healthcheck.harness.gather.locator import Locator
+from pytest_healthcheck.harness.gather.mentions import doubtful_pointers
+from pytest_healthcheck.harness.gather.model import Command, Harness, Rule, Skill, documents_of
+from pytest_healthcheck.harness.gather.tree import Tree
+from pytest_healthcheck.harness.gather.vocabulary import claude_code
+
+
+@check(
+    "wiring.references",
+    expected="Links, imports, named skills and agents, and the paths of rules lead somewhere.",
+    fix="Correct the name or path, or remove it.",
+    codes={
+        "dead-link": "dead link or import",
+        "missing-skill": "missing skill",
+        "missing-agent": "missing agent",
+        "no-match": "rule that never loads",
+        **UNREAD,
+    },
+)
+def references_resolve(
+    harness: Harness, tree: Tree, locator: Locator, inventory: Inventory
+) -> Findings:
+    """Skills, agents, commands and rules point at things that exist.
+
+    The model goes on without the file, skill or rule that it was meant to have.
+    """
+    documents = (*harness.extensions, *documents_of(harness.rules))
+    if not documents:
+        raise Skip("no skills, commands, agents or rules")
+    yield from unread(documents)
+    for document in documents:
+        if document not in harness.instructions:  # Those are L1's.
+            for found in locator.references(doubtful_pointers(document, tree), document):
+                if found.is_dead:
+                    at = document.at(found.mention.line)
+                    yield warn("dead-link", found.path, locator.absence(found.place), at=at)
+    callers: tuple[Skill | Command, ...] = (*harness.skills, *harness.commands)
+    skills = {name for caller in callers for name in caller.names}
+    agents = {agent.name for agent in harness.agents} | set(claude_code("agents", "built-in"))
+    for document in documents_of(harness.agents):
+        yield from _missing(document, "skills", skills, harness)
+    for document in documents_of(callers):
+        yield from _missing(document, "agent", agents, harness)
+    for rule in harness.rules:
+        if rule.paths and not _can_load(rule, locator, inventory):
+            file, message = rule.document, f"never loads: no file matches {', '.join(rule.paths)}"
+            yield warn(
+                "no-match", file.path, message, at=file.at(file.frontmatter.line_of("paths"))
+            )
+
+
+def _missing(document: Document, key: str, known: set[str], harness: Harness) -> Findings:
+    kind = key.removesuffix("s")
+    for name in document.frontmatter.values(key):
+        if name not in known and ":" not in name and not known.issuperset(name.split()):
+            hint = ", unless a plugin supplies it" if harness.plugins else did_you_mean(name, known)
+            at = document.at(document.frontmatter.line_of(key))
+            yield warn(f"missing-{kind}", name, f"is no {kind} of this project{hint}", at=at)
+
+
+def _can_load(rule: Rule, locator: Locator, inventory: Inventory) -> bool:
+    return any(
+        matches_any(glob, inventory.paths)
+        or locator.is_absent_by_design(fixed_folder(glob) or glob)
+        for glob in rule.paths
+    )

@@ -1,0 +1,41 @@
+"""wiring.secrets: credentials in the files that a team shares."""
+
+from pytest_healthcheck.core.check import check
+from pytest_healthcheck.core.errors import Skip
+from pytest_healthcheck.core.finding import Findings, Location, fail
+from pytest_healthcheck.harness.checks.unread import UNREAD, unread
+from pytest_healthcheck.harness.gather.credentials import credentials_in, masked, strings_in
+from pytest_healthcheck.harness.gather.ignored import GitIgnore
+from pytest_healthcheck.harness.gather.jsonfile import JsonFile
+from pytest_healthcheck.harness.gather.model import Harness
+
+
+@check(
+    "wiring.secrets",
+    expected="No literal credential stands in settings.json or .mcp.json.",
+    fix="Revoke it, then use ${VARIABLE} in .mcp.json, or move it to settings.local.json.",
+    codes={"literal": "literal credential", **UNREAD},
+)
+def no_shared_secrets(harness: Harness, ignore: GitIgnore) -> Findings:
+    """Shared settings hold no credentials.
+
+    These files are committed, so everyone who can read the repository's history has them.
+    """
+    present = (file for file in (harness.shared_settings, harness.mcp) if file)
+    if not (files := [file for file in present if not ignore.ignores(file.path)]):
+        raise Skip("no shared settings.json or .mcp.json")
+    yield from unread(files)
+    for file in files:
+        for name, text, at in _texts(file):
+            if found := next(credentials_in(text), None):
+                yield fail("literal", masked(name), f"holds {found[0]} (***)", at=at)
+
+
+def _texts(file: JsonFile) -> list[tuple[str, str, Location]]:
+    if file.fault:
+        lines = enumerate(file.text.replace('"', "").split("\n"), 1)
+        return [(file.path, line, Location(file.path, number)) for number, line in lines]
+    return [
+        (".".join(key for key in keys if isinstance(key, str)), text, file.at(*keys))
+        for keys, text in strings_in(file.data)
+    ]

@@ -1,0 +1,73 @@
+"""Wording that releases a path from having to exist: "if present", "e.g.", "writes to"."""
+
+import re
+from functools import lru_cache
+
+from pytest_healthcheck.harness.gather.document import Document
+from pytest_healthcheck.harness.gather.inline import Inline
+from pytest_healthcheck.harness.gather.mentions import Mention
+from pytest_healthcheck.harness.gather.vocabulary import wording
+
+_NEAR = 90
+_FEW_WORDS = r"(?:[^\w|)]*+[\w'./-]++){0,3}?(?:[^\w|)]|\b(?:and|or)\b)*+$"
+_OTHER_PATHS = r" (?:§(?:,| or| and|, or|, and) )*$"
+
+
+def lasting_guard_of(mention: Mention) -> str:
+    """Give the words that say that the path is optional, or made later."""
+    before = mention.before[-_NEAR:]
+    found = wording("absent").search(f"{before}§{mention.after[:_NEAR]}")
+    return _words(found or wording("creation", _OTHER_PATHS).search(before))
+
+
+def guard_of(mention: Mention, document: Document) -> str:
+    """Give the words that guard a mention, or nothing."""
+    before, after = mention.before[-_NEAR:], mention.after[:_NEAR]
+    sentence = f"{before}§{after}"
+    found = wording("elsewhere").search(sentence) or wording("unspaced", start="").search(sentence)
+    if mention.block.kind != "code":
+        found = (
+            found
+            or wording("example", _FEW_WORDS).search(before)
+            or wording("just-before", _OTHER_PATHS).search(before)
+            or wording("just-after", start=r"^[ (]*").search(after)
+        )
+    if mention.kind == "argument" and "." in mention.written.rpartition("/")[2]:
+        found = found or wording("sample-run").search(before)
+    return (
+        lasting_guard_of(mention)
+        or _words(found)
+        or _above(mention)
+        or _guarded_sections(document).get(mention.block.headings, "")
+    )
+
+
+def points_at(mention: Mention, is_source: bool) -> bool:
+    """Whether the text sends its reader to the file, or describes it."""
+    before, then = mention.before[-_NEAR:], f"(?: the)?:?{_OTHER_PATHS}"
+    if wording("pointing", then).search(before):
+        return True
+    is_subject = not before.strip() and bool(mention.after.strip()) and mention.after.isascii()
+    is_entry = not before.strip() and mention.after.lstrip().startswith(("–", "—"))
+    is_named = before.endswith(": ") or wording("pointing-at-source", then).search(before)
+    return is_source and bool(is_subject or is_entry or is_named)
+
+
+def _words(found: re.Match[str] | None) -> str:
+    return found[0].strip(" §,(") if found else ""
+
+
+def _above(mention: Mention) -> str:
+    block = mention.block
+    leads = [lead.text.plain.rpartition(". ")[2] for lead in block.leads]
+    titles = [mention.column, *leads, *(heading.plain for heading in block.headings[1:][-1:])]
+    return next((found[0] for title in titles if (found := wording("above").search(title))), "")
+
+
+@lru_cache(maxsize=1)
+def _guarded_sections(document: Document) -> dict[tuple[Inline, ...], str]:
+    return {
+        block.headings: found[0]
+        for block in document.blocks
+        if block.kind == "paragraph" and (found := wording("section").search(block.text.source))
+    }

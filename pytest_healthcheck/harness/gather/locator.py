@@ -1,0 +1,190 @@
+"""Decides whether a mention is a reference to the project's files, and whether it is dead."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.harness.gather import pathshape
+from pytest_healthcheck.harness.gather.document import Document
+from pytest_healthcheck.harness.gather.guards import guard_of, lasting_guard_of, points_at
+from pytest_healthcheck.harness.gather.hints import whereabouts
+from pytest_healthcheck.harness.gather.ignored import GitIgnore
+from pytest_healthcheck.harness.gather.inventory import Inventory
+from pytest_healthcheck.harness.gather.mentions import Mention
+from pytest_healthcheck.harness.gather.model import Harness
+from pytest_healthcheck.harness.gather.pathshape import extension, is_file_name, is_usual
+from pytest_healthcheck.harness.gather.tree import Tree, join
+from pytest_healthcheck.harness.gather.vocabulary import path_words, wording
+
+_MOST_HINTS = 200
+
+
+@dataclass(frozen=True)
+class Reference:
+    mention: Mention
+    path: str
+    """As written, without a line number or an anchor."""
+    place: str
+    """From the root."""
+    exists: bool = False
+    excuse: str = ""
+    """Why it need not exist."""
+
+    @property
+    def is_dead(self) -> bool:
+        return not (self.exists or self.excuse)
+
+
+class Locator:
+    def __init__(
+        self, harness: Harness, tree: Tree, ignore: GitIgnore, inventory: Inventory
+    ) -> None:
+        self._harness, self._tree, self._ignore, self._inventory = harness, tree, ignore, inventory
+        self._hints: dict[str, str] = {}
+
+    def references(self, mentions: Iterable[Mention], document: Document) -> list[Reference]:
+        """Locate the mentions that are paths in the project."""
+        found = [known for mention in mentions if (known := self._locate(mention, document))]
+        lasting = {
+            key: f"is guarded by {guard!r} on line {known.mention.line}"
+            for known in found
+            if known.excuse and (guard := lasting_guard_of(known.mention))
+            for key in (known.place, posixpath.basename(known.place))
+        }
+        return [
+            replace(known, excuse=lasting.get(known.place, "")) if known.is_dead else known
+            for known in found
+        ]
+
+    def is_absent_by_design(self, path: str) -> bool:
+        """Whether a fresh clone lacks the path: it is built, personal, ignored or a submodule's."""
+        is_ignored = self._ignore.ignores if is_file_name(path) else self._ignore.ignores_content
+        return (
+            pathshape.is_made(path) or is_ignored(path) or f"{path}/".startswith(self._submodules)
+        )
+
+    def absence(self, path: str) -> str:
+        """Say that a path does not exist, and where it may have gone."""
+        # A guess reads a whole folder, and a report of thousands of paths is not read for them.
+        if path not in self._hints and len(self._hints) < _MOST_HINTS:
+            self._hints[path] = whereabouts(path, self._tree, self._inventory)
+        hint = self._hints.get(path)
+        return f"does not exist ({hint})" if hint else "does not exist"
+
+    def _locate(self, mention: Mention, document: Document) -> Reference | None:
+        path = pathshape.path_of(mention)
+        if path is None or not self._may_be_path(path, mention):
+            return None
+        places = self._places(path, mention, document)
+        if place := next(filter(self._tree.exists, places), None):
+            return Reference(mention, path, place, exists=True)
+        top = pathshape.top_of(path)
+        is_anchored = bool(top) and self._tree.is_folder(posixpath.join(mention.folder, top))
+        if not (places and all(places) and pathshape.is_meant_as_path(path, mention, is_anchored)):
+            return None
+        known = Reference(mention, path, places[0])
+        if not mention.is_pointer and self._exists_deeper(path):
+            return replace(known, exists=True)
+        if any(map(self.is_absent_by_design, places)):
+            return replace(known, excuse="is git-ignored or built")
+        return replace(known, excuse=self._excuse(known, document, is_anchored))
+
+    def _may_be_path(self, path: str, mention: Mention) -> bool:
+        if path.startswith("/"):
+            # Mostly a slash command, a route or a place on the machine.
+            is_rooted = self._tree.is_folder(path.split("/")[1]) or mention.kind == "link"
+            return is_rooted and bool(extension(path, "source"))
+        return "/" in path or is_file_name(path) or mention.is_pointer
+
+    def _places(self, path: str, mention: Mention, document: Document) -> list[str]:
+        """Give each path that may be meant, the likeliest first."""
+        beside = [document.folder, self._tree.real_folder(document.path)]
+        if path.startswith("/"):
+            folders, path = [""], path[1:]
+        elif mention.kind == "import" and document in self._harness.instructions:
+            folders = beside
+        else:
+            folders = [*beside, ""] if mention.is_pointer else [mention.folder, "", *beside]
+        if join(folders[0], path) is None:
+            return []
+        places = dict.fromkeys(join(folder, path) for folder in folders)
+        return [place for place in places if place is not None]
+
+    def _exists_deeper(self, path: str) -> bool:
+        path = re.sub(r"^(?:\.{0,2}/)+", "", path).removesuffix("/")
+        stem, suffix = posixpath.splitext(path)
+        if self._inventory.ending_in(path):
+            return True
+        # TypeScript imports `a.ts` as `a.js`, and `package/module.Symbol` names a symbol.
+        if suffix == ".js":
+            return (
+                "/" in path and "src/" not in path and bool(self._inventory.ending_in(f"{stem}.ts"))
+            )
+        return bool(suffix and not extension(path) and self._inventory.ending_in(stem))
+
+    def _excuse(self, known: Reference, document: Document, is_anchored: bool) -> str:
+        mention, path = known.mention, known.path
+        if pathshape.is_placeholder(path):
+            return "is a placeholder"
+        # Claude Code follows an import whatever its sentence says, so only 'optional' excuses it.
+        is_import = mention.kind == "import" and document in self._harness.instructions
+        if guard := lasting_guard_of(mention) if is_import else guard_of(mention, document):
+            return f"is guarded by {guard!r}"
+        if mention.is_pointer:
+            return ""
+        if mention.kind == "code" and "/" not in path and not _is_named_for_reading(path, mention):
+            return "is a name alone"
+        if self._is_work_product(known):
+            return "is made as the work goes on"
+        return "" if is_anchored or is_usual(pathshape.top_of(path)) else self._foreign(path)
+
+    def _is_work_product(self, known: Reference) -> bool:
+        parts = known.place.split("/")
+        if parts[0] in path_words("names", "code-folders") or known.mention.kind == "script":
+            return False
+        if is_file_name(known.place):
+            if extension(known.place) not in ("md", "json", "jsonl") or len(parts) == 1:
+                return False
+        elif not path_words("names", "work-folders").isdisjoint(parts):
+            return True
+        texts = (file.text for file in self._harness.extensions if known.place in file.text)
+        leads = (text[-80:] for whole in texts for text in whole.split(known.place)[:-1])
+        return any(map(wording("making", r"s?\b[^\n.]*(?<![\w/-])$").search, leads))
+
+    def _foreign(self, path: str) -> str:
+        """Excuse a path whose first folder is not the root's, if it is not meant to be."""
+        top, _, rest = path.removeprefix("./").partition("/")
+        if not rest:
+            is_state = top.startswith(".") and path.endswith("/") and not is_usual(top)
+            return "is a tool's own folder" if is_state else ""
+        if sum(found.endswith(f"/{top}/") for found in self._inventory.named(top)) >= 3:
+            return "describes many folders"
+        second = rest.partition("/")[0]
+        starts_a_project = is_usual(second) or posixpath.splitext(second)[0].isupper()
+        has_moved = any(found != rest for found in self._inventory.ending_in(rest))
+        is_project_name = "-" in top or top.isupper() or self._tree.exists(rest.removesuffix("/"))
+        if starts_a_project and is_project_name and not (has_moved and "/" in rest):
+            return "starts with the name of a repository"
+        return ""
+
+    @cached_property
+    def _submodules(self) -> tuple[str, ...]:
+        text = self._tree.document(".gitmodules").text
+        folders = re.findall(r"^\s*path\s*=\s*(.+?)\s*$", text, re.MULTILINE)
+        return tuple(f"{folder}/" for folder in folders if not self._tree.entries(folder))
+
+
+def _is_named_for_reading(name: str, mention: Mention) -> bool:
+    if name in path_words("names", "manifests"):
+        return True
+    is_framework = re.fullmatch(r"[A-Z]\w+\.js|(?:node|next|vue|d3|three|chart)\.js", name)
+    is_source = bool(extension(name, "source"))
+    return not (is_framework or extension(name, "other")) and points_at(mention, is_source)
+
+
+@gatherer
+def make_locator(harness: Harness, tree: Tree, ignore: GitIgnore, inventory: Inventory) -> Locator:
+    return Locator(harness, tree, ignore, inventory)

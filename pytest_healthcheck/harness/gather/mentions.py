@@ -1,0 +1,199 @@
+"""Finds the words of a document that may be paths, with the text around each."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal
+from urllib.parse import unquote
+
+from pytest_healthcheck.harness.gather.blocks import Block
+from pytest_healthcheck.harness.gather.document import Document
+from pytest_healthcheck.harness.gather.imports import imports_in
+from pytest_healthcheck.harness.gather.inline import Inline, Span
+from pytest_healthcheck.harness.gather.shell import ShellCommand, commands_in, comment_in
+from pytest_healthcheck.harness.gather.tree import Tree, join
+from pytest_healthcheck.harness.gather.vocabulary import path_words
+
+Kind = Literal["import", "link", "code", "prose", "script", "argument"]
+
+_PROSE_PATH = re.compile(
+    r"(?<![^\s(\[\"'“（：，、])[\w.-]++(?:/[\w.-]+)+\.[A-Za-z]\w*+(?![/<{*-])", re.ASCII
+)
+_MAY_POINT = re.compile(r"\]\(\s*([^\s)#]+)|\]: +([^\s#]*\.\w+)|@(?<![\w`/]@)([\w-]*[./]\S+)")
+_CODE_SPAN = re.compile(r"`[^`]*`")
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\b[a-z])[.!?](?:\s|$)|;\s|[。；]")
+_OUTPUT_OPTION = re.compile(
+    r"-[oOt]$|--?[\w-]*(?:out|dest|save|report|log|name|tag|exclude|ignore)"
+)
+_CODE_FILE = re.compile(r"^(?:\./)?(?:src|lib|scripts|tests?)/")
+_REACH = 400
+"""How many characters on each side of a mention are read."""
+
+
+@dataclass(frozen=True)
+class Mention:
+    written: str
+    kind: Kind
+    line: int
+    block: Block
+    before: str = ""
+    """Its sentence or table row up to it, with § for each code span. For a command, the comment."""
+    after: str = ""
+    column: str = ""
+    folder: str = ""
+    """Where a command stands after the ``cd`` before it."""
+
+    @property
+    def is_pointer(self) -> bool:
+        return self.kind in ("import", "link")
+
+
+def pointers_in(inline: Inline, block: Block) -> Iterator[Mention]:
+    """Find imports and links, which say beyond doubt that they point at something."""
+    for span, start, path in imports_in(inline):
+        yield _in_text(path, "import", span, start, start + len(path) + 1, inline, block)
+    for span in inline.links:
+        if not span.struck:
+            path = unquote(re.split(r"[#?]", span.target)[0])
+            yield _in_text(
+                path, "link", span, span.start, span.start + len(span.text), inline, block
+            )
+
+
+def doubtful_pointers(document: Document, tree: Tree) -> Iterator[Mention]:
+    """Find the pointers of a document, which is parsed only if one of them may be dead."""
+    targets = (found[found.lastindex or 0] for found in _MAY_POINT.finditer(document.text))
+    paths = (join(document.folder, target) for target in targets if not re.match(r"\w+:", target))
+    if any(path is not None and not tree.exists(path) for path in paths):
+        for block in document.blocks:
+            for inline in block.inlines:
+                if "]" in inline.source or "@" in inline.source:
+                    yield from pointers_in(inline, block)
+
+
+def mentions_in(document: Document) -> Iterator[Mention]:
+    for block in document.blocks:
+        if block.kind == "code":
+            yield from _in_fence(block)
+        for inline in block.inlines:
+            yield from pointers_in(inline, block)
+            labels = {
+                at for link in inline.links for at in range(link.start, link.start + len(link.text))
+            }
+            for span in inline.spans:
+                if not span.struck and span.start not in labels:
+                    yield from _in_span(span, inline, block)
+
+
+def _in_span(span: Span, inline: Inline, block: Block) -> Iterator[Mention]:
+    if span.kind == "text" and "/" in span.text:
+        for found in _PROSE_PATH.finditer(span.text):
+            start, end = (span.start + offset for offset in found.span())
+            yield _in_text(found[0], "prose", span, start, end, inline, block)
+    elif span.kind == "code" and re.search(r"[./]|file$", span.text):
+        end = span.start + len(span.text) + 2
+        whole = _in_text(span.text.strip(), "code", span, span.start, end, inline, block)
+        if " " in whole.written and _is_command(whole.written):
+            for word, kind, folder in _Session().read(whole.written):
+                yield replace(whole, written=word, kind=kind, folder=folder)
+        else:
+            yield whole
+
+
+def _in_text(
+    written: str, kind: Kind, span: Span, start: int, end: int, inline: Inline, block: Block
+) -> Mention:
+    head, tail = inline.plain[max(0, start - _REACH) : start], inline.plain[end : end + _REACH]
+    before = _SENTENCE_END.split(_CODE_SPAN.sub("§", head))[-1]
+    after = _SENTENCE_END.split(_CODE_SPAN.sub("§", tail))[0]
+    if block.kind != "row":
+        return Mention(written, kind, span.line, block, before, after)
+    index = next(index for index, cell in enumerate(block.cells) if cell is inline)
+    cells = [_CODE_SPAN.sub("§", cell.plain) for cell in block.cells]
+    before, after = " | ".join([*cells[:index], before]), " | ".join([after, *cells[index + 1 :]])
+    return Mention(written, kind, span.line, block, before, after, block.header[index].plain)
+
+
+def _in_fence(block: Block) -> Iterator[Mention]:
+    is_shell = block.language in path_words("commands", "languages")
+    if block.language not in ("", "text") and not is_shell:
+        return
+    session, remark = _Session(), ""
+    for number, line in _logical_lines(block):
+        if not line or line.startswith("#"):
+            remark = line
+        elif is_shell or _is_command(line):
+            for word, kind, folder in session.read(line):
+                yield Mention(word, kind, number, block, comment_in(line) or remark, folder=folder)
+
+
+def _logical_lines(block: Block) -> Iterator[tuple[int, str]]:
+    """Join continued lines, and leave out here-documents."""
+    pending, first, delimiter = "", 0, ""
+    for number, line in block.numbered_lines():
+        if delimiter:
+            delimiter = "" if line.strip() == delimiter else delimiter
+            continue
+        first = first if pending else number
+        pending += line.strip().removesuffix("\\")
+        if not line.endswith("\\"):
+            here = re.search(r"<<-?\s*['\"]?(\w+)", pending)
+            delimiter = here[1] if here else ""
+            yield first, pending
+            pending = ""
+
+
+def _is_command(text: str) -> bool:
+    first, *rest = text.removeprefix("$ ").split() or [""]
+    known = path_words("commands", "interpreters", "wrappers", "readers", "writers")
+    has_options = "/" in first and any(word.startswith("-") and word.strip("-") for word in rest)
+    return first in known or has_options or (first.startswith("./") and not first.endswith("/"))
+
+
+class _Session:
+    """Follows a run of commands: where it stands, and what it has made."""
+
+    def __init__(self) -> None:
+        self._folder = ""
+        self._made: set[str] = set()
+        self._is_elsewhere = False
+
+    def read(self, line: str) -> Iterator[tuple[str, Kind, str]]:
+        for command in commands_in(line):
+            for word, kind in self._files_of(command):
+                top = posixpath.normpath(word)
+                is_made = any(f"{top}/".startswith(f"{made}/") for made in self._made)
+                if not (is_made or self._is_elsewhere):
+                    yield word, kind, self._folder
+            self._follow(command)
+
+    def _files_of(self, command: ShellCommand) -> Iterator[tuple[str, Kind]]:
+        words = command.words[:-1] if command.program == "cp" else command.words
+        if command.program in path_words("commands", "writers") or words[1:2] == ("exec",):
+            return
+        if not re.fullmatch(r"[a-z.][\w./\\-]*|\$\{?CLAUDE.*", command.program):
+            return
+        takes_files = command.program.rpartition("/")[2] in path_words("commands", "readers")
+        if command.script:
+            yield command.script, "script"
+        for previous, word in pairwise(words):
+            if word.startswith("-") and "=" in word:
+                previous, _, word = word.partition("=")
+            if _OUTPUT_OPTION.match(previous):
+                self._made.add(posixpath.normpath(word))
+            elif word != command.script and "/" in word:
+                # What other programs are given is mostly a sample of their user's own input.
+                is_the_projects = takes_files or "config" in previous or _CODE_FILE.search(word)
+                if is_the_projects:
+                    yield word, "argument"
+
+    def _follow(self, command: ShellCommand) -> None:
+        last = command.words[-1:] if command.program in ("cp", "mv", "ln") else ()
+        made = command.words[1:] if command.program in ("mkdir", "touch", "tee") else last
+        self._made.update(map(posixpath.normpath, (*made, *command.outputs)))
+        if command.program == "cd" and command.words[1:]:
+            self._is_elsewhere |= command.words[1].startswith(("/", "~", "$", "<"))
+            self._folder = posixpath.normpath(posixpath.join(self._folder, command.words[1]))
+            self._is_elsewhere |= self._folder.startswith("..")

@@ -1,0 +1,73 @@
+"""The "Last Updated" lines of the instructions, .claude/ and the wiki."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.harness.gather.dates import readings
+from pytest_healthcheck.harness.gather.document import Document
+from pytest_healthcheck.harness.gather.ignored import GitIgnore
+from pytest_healthcheck.harness.gather.model import Harness
+from pytest_healthcheck.harness.gather.tree import Tree
+
+# It starts its line or a field of it: in a sentence, the words may speak of anything.
+_STAMP = re.compile(
+    r"(?:^|[|·•—(.] ?| - )[\W_]{0,12}last[ _-]?updated(?: on| at)?[\s*_:|`\"'：—–-]+(?P<date>\w.*)",
+    re.IGNORECASE,
+)
+_LABEL = re.compile(r"last[ _-]?updated")
+
+
+@dataclass(frozen=True)
+class Stamp:
+    line: int
+    dates: tuple[date, ...]
+    """Each way to read it; none, if the calendar has no such day."""
+
+
+@dataclass(frozen=True)
+class Stamps:
+    documents: tuple[Document, ...]
+    by_document: dict[Document, list[Stamp]]
+    """Only those with a stamp."""
+
+
+@gatherer
+def read_stamps(harness: Harness, tree: Tree, ignore: GitIgnore) -> Stamps:
+    # Each work tree is another checkout of the whole project.
+    own = [
+        document
+        for name in tree.entries(".claude")
+        if name != "worktrees"
+        for document in tree.markdown_in(f".claude/{name}")
+    ]
+    own += [
+        tree.document(f".claude/{name}") for name in tree.entries(".claude") if name.endswith(".md")
+    ]
+    everything = reversed((*harness.instructions, *own, *harness.wiki))
+    documents = tuple({tree.real(document.path): document for document in everything}.values())
+    return Stamps(
+        documents,
+        {
+            document: stamps
+            for document in documents
+            if (stamps := list(_stamps_in(document))) and not ignore.ignores(document.path)
+        },
+    )
+
+
+def _stamps_in(document: Document) -> Iterator[Stamp]:
+    if not _LABEL.search(document.text.lower()):
+        return
+    in_code: set[int] | None = None
+    for number, line in enumerate(document.text.split("\n"), 1):
+        found = _STAMP.search(line)
+        if found and (dates := readings(found["date"])) is not None:
+            if in_code is None:
+                in_code = {
+                    at for block in document.blocks if block.kind == "code" for at in block.lines
+                }
+            if number not in in_code:
+                yield Stamp(number, tuple(dates))
