@@ -35,6 +35,8 @@ def serve():
 def audit(pytester, tmp_path_factory, monkeypatch):
     """Run real pytest in pytester's folder: ``audit("-m", "harness")["S1"]["status"]``."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    # pytester makes its folder the home, which is never taken for a project.
+    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
     for name in ("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "PYTEST_XDIST_WORKER"):
         monkeypatch.delenv(name, raising=False)
     return Auditor(pytester, tmp_path_factory.mktemp("reports"))

@@ -81,7 +81,9 @@ def parse_yaml(text: str, limits: Limits, first_line: int = 1) -> Node | None:
         mark = error.problem_mark or error.context_mark
         last = text.rstrip("\n").count("\n")
         problem = ", ".join(part for part in (error.context, error.problem) if part)
-        raise YamlError(problem, first_line + (min(mark.line, last) if mark else 0)) from None
+        # libyaml looks ahead, so its own bound on nesting can be met before ours.
+        kind = YamlLimit if "maximum nesting depth" in problem else YamlError
+        raise kind(problem, first_line + (min(mark.line, last) if mark else 0)) from None
     except yaml.reader.ReaderError as error:
         found = yaml.reader.Reader.NON_PRINTABLE.search(text)
         line = first_line + (text.count("\n", 0, found.start()) if found else 0)
