@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from pytest_healthcheck.core.warning import WebsiteHealthWarning as WebsiteHealthWarning
     from pytest_healthcheck.fleet.gather.registry import Agent as Agent
     from pytest_healthcheck.harness.gather.project import Project as Project
+    from pytest_healthcheck.website.gather.page import Page as Page
+    from pytest_healthcheck.website.gather.pages import Pages as Pages
 
 __version__ = "0.1.0"
 
@@ -35,6 +37,8 @@ _HOMES = {
     "FleetHealthWarning": "core.warning",
     "HarnessHealthWarning": "core.warning",
     "WebsiteHealthWarning": "core.warning",
+    "Page": "website.gather.page",
+    "Pages": "website.gather.pages",
 }
 __all__ = list(_HOMES)
 

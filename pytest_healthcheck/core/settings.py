@@ -20,6 +20,7 @@ class Limits:
     crawl_seconds: float | None = None
     """By default 30 minutes, or 4 hours in a full audit."""
     page_bytes: int = 20 * MB
+    page_nesting: int = 5_000
     sitemap_bytes: int = 50 * MB
     connect_seconds: float = 5
     request_seconds: float = 30
@@ -93,6 +94,7 @@ class Settings:
     full: bool = False
     max_pages: int | None = None
     no_external: bool = False
+    obey_robots: bool = False
     no_browser: bool = False
     stack: str | None = None
     ahrefs: Path | None = None

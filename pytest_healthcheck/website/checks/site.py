@@ -1,0 +1,117 @@
+"""Whether there is a site to judge, and how much of it was seen."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pytest_healthcheck.core.check import check
+from pytest_healthcheck.core.errors import CheckError
+from pytest_healthcheck.core.finding import Finding, Findings, Location, Note, fail, warn
+from pytest_healthcheck.website.gather import urls
+from pytest_healthcheck.website.gather.arrival import Arrival
+from pytest_healthcheck.website.gather.crawl.result import Gap
+from pytest_healthcheck.website.gather.pages import Crawl
+
+_GAP_FIXES = {
+    Gap.PAGE_CAP: "Raise --healthcheck-max-pages, or run --healthcheck-full.",
+    Gap.DEPTH: "Exclude the endless part of the site, or raise limits.depth.",
+    Gap.TRAP: "Fix the relative link that makes endless paths, or exclude them.",
+    Gap.ROBOTS: "Allow pytest-healthcheck in robots.txt, or exclude these paths.",
+    Gap.TOO_LARGE: "Raise the limit that is named, or exclude the page.",
+    Gap.NO_ANSWER: "Look in the server's log; if it limits requests, lower limits.connections.",
+    Gap.TIME: "Raise limits.crawl-seconds, or exclude a part of the site.",
+}
+
+
+@check(
+    "site.reachable",
+    essential=True,
+    expected="The start page answers with HTML, on the host that was given.",
+    fix="Check the address, and that the server is up and serves the site there.",
+    codes={
+        "no-answer": "no answer",
+        "certificate": "bad certificate",
+        "error": "error status",
+        "not-html": "no HTML",
+        "other-host": "redirect to another site",
+        "sign-in": "redirect to a sign-in page",
+    },
+)
+def reachable(arrival: Arrival) -> Findings:
+    """The site answers.
+
+    Every other check needs the start page. An audit of an error page or a sign-in page would
+    say nothing about the site.
+    """
+    address = arrival.fetcher.address
+    if obstacle := arrival.obstacle:
+        yield fail(obstacle.code, urls.target_of(address.given), obstacle.message, fix=obstacle.fix)
+    elif address.url != address.given:
+        yield Note(f"redirects to {address.url}")
+
+
+@dataclass(frozen=True)
+class Silence:
+    error_over: float = 10
+    """The percentage of internal URLs that may give no answer, or a 429."""
+
+
+@check(
+    "site.coverage",
+    essential=True,
+    expected="Each internal page is crawled. Over {error_over}% with no answer is an error.",
+    fix="Raise the limit that is named, or exclude the part of the site that hits it.",
+    codes={
+        "page-cap": "cut short by the page cap",
+        "depth": "cut short by the depth limit",
+        "trap": "cut short by endless paths",
+        "robots": "cut short by robots.txt",
+        "too-large": "too large to read",
+        "no-answer": "no answer",
+        "time": "cut short by the time limit",
+    },
+)
+def coverage(crawl: Crawl, limits: Silence) -> Findings:
+    """The crawl saw the whole site.
+
+    The other checks can only pass the pages that were seen.
+    """
+    if crawl.unrendered:
+        raise CheckError(f"the site is an empty script shell, and {crawl.unrendered}")
+    yield from _gaps(crawl)
+    pages = len(crawl.distinct_pages)
+    yield Note(f"{pages:,} page{'s' * (pages != 1)}{', rendered' * crawl.rendered}")
+    if crawl.made_up.ok:
+        yield Note("paths that do not exist answer with success (soft 404)")
+    if excluded := [url for url in crawl.answers if crawl.address.excludes(url)]:
+        yield Note(f"{len(excluded)} excluded", tuple(map(crawl.address.subject, sorted(excluded))))
+
+    gaps = list(crawl.gaps.values())
+    if Gap.TIME in gaps:
+        raise CheckError("the crawl ran out of time (limits.crawl-seconds)")
+    silent = gaps.count(Gap.NO_ANSWER)
+    asked = silent + sum(
+        1 for url, a in crawl.answers.items() if a.status and url not in crawl.gaps
+    )
+    if silent * 100 > limits.error_over * asked:
+        raise CheckError(f"{silent:,} of {asked:,} internal URLs gave no answer or a 429")
+    if not pages:
+        raise CheckError("no page could be read")
+
+
+def _gaps(crawl: Crawl) -> Iterator[Finding]:
+    """Give one finding for each limit, since which URLs a limit hits changes with any edit."""
+    by_gap: dict[Gap, list[str]] = {}
+    for url, gap in crawl.gaps.items():
+        by_gap.setdefault(gap, []).append(url)
+    address = crawl.address
+    for gap, left in by_gap.items():
+        first = f"{address.subject(left[0])} {crawl.answers[left[0]].outcome}"
+        more = f", and {len(left) - 1:,} more" if len(left) > 1 else ""
+        yield warn(
+            gap.value,
+            address.subject(address.root),
+            f"was not crawled in full: {first}{more}",
+            at=[Location(address.subject(url)) for url in left[:25] if len(left) > 1],
+            count=len(left),
+            fix=_GAP_FIXES[gap],
+        )

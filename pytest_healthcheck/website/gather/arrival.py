@@ -1,0 +1,140 @@
+"""The first request: it settles the audited address, and whether there is a site at all."""
+
+import re
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+
+from pytest_healthcheck.core.errors import Blocked
+from pytest_healthcheck.core.evidence import Progress, gatherer
+from pytest_healthcheck.core.settings import Settings
+from pytest_healthcheck.website.gather import urls
+from pytest_healthcheck.website.gather.address import Address
+from pytest_healthcheck.website.gather.crawl.decoding import holds_html, may_hold_html
+from pytest_healthcheck.website.gather.net.answer import Answer, Cause, unanswered
+from pytest_healthcheck.website.gather.net.fetcher import Fetcher
+from pytest_healthcheck.website.gather.net.guard import is_private
+from pytest_healthcheck.website.gather.site import Site
+
+_SIGN_IN_PATH = re.compile(r"(?:log|sign)[-_]?in|/(?:auth|sso|password)\b", re.IGNORECASE)
+_PASSWORD_FIELD = re.compile(rb"""<input[^<>]*\stype=["']?password""", re.IGNORECASE)
+_CREDENTIALS_FIX = "Pass the credentials with --healthcheck-header='Name: value'."
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Why the start page cannot be audited."""
+
+    code: str
+    message: str
+    fix: str = ""
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """The start page's answer, with its body and the redirects that led to it."""
+
+    fetcher: Fetcher
+    answer: Answer
+    obstacle: Obstacle | None
+
+
+@gatherer
+def arrive(site: Site, settings: Settings, progress: Progress, cleanup: ExitStack) -> Arrival:
+    from pytest_healthcheck.website.gather.net.client import Client
+
+    progress.show(f"{site.name}: connecting")
+    given = _start_url(site, cleanup)
+    address = Address(
+        url=given,
+        given=given,
+        root=urls.folder_of(given),
+        production=site.production_url,
+        from_folder=site.dir is not None,
+        private=is_private(urls.host_of(given)),
+        exclude=site.exclude,
+    )
+    client = Client(settings.limits)
+    cleanup.callback(client.close)
+    fetcher = Fetcher(address, client, site.headers, settings.no_external)
+
+    def send(url: str) -> Answer:
+        nonlocal fetcher
+        if not _is_same_site(fetcher.address.url, url):
+            return unanswered(url, Cause.NOT_ASKED, "is on another host")
+        fetcher = replace(fetcher, address=replace(address, url=url))
+        return fetcher.get(url, follow=False, read=may_hold_html)
+
+    answer = fetcher.follow(given, send)
+    landed = replace(fetcher.address, root=_root(given, fetcher.address.url, answer.body))
+    return Arrival(replace(fetcher, address=landed), answer, _obstacle(answer, landed))
+
+
+@gatherer
+def audited_address(arrival: Arrival) -> Address:
+    return arrival.fetcher.address
+
+
+@gatherer
+def shared_fetcher(arrival: Arrival) -> Fetcher:
+    """Give the fetcher of a reachable site. All evidence that needs it is blocked otherwise."""
+    if arrival.obstacle is not None:
+        raise Blocked(f"the start page {arrival.obstacle.message}")
+    return arrival.fetcher
+
+
+def _start_url(site: Site, cleanup: ExitStack) -> str:
+    if site.dir is None:
+        return str(site.url)
+    from pytest_healthcheck.website.gather.net.static_host import static_host
+
+    base = urls.path_of(site.production_url) if site.production_url else "/"
+    return cleanup.enter_context(static_host(site.dir, base))
+
+
+def _is_same_site(before: str, after: str) -> bool:
+    """A start redirect may add https or change ``www``. Credentials follow it, so no more."""
+    if not urls.is_http(after):
+        return False
+    if urls.host_of(before).removeprefix("www.") != urls.host_of(after).removeprefix("www."):
+        return False
+    if before.startswith("https:") != after.startswith("https:"):
+        return after.startswith("https:")
+    return urls.port_of(before) == urls.port_of(after)
+
+
+def _root(given: str, landed: str, body: bytes) -> str:
+    """Give the folder to crawl: the given one, unless the start page lies outside it."""
+    origin, path = urls.origin_of(landed), urls.path_of(given)
+    # "/docs" is a folder if the site treats it as one, and else a page.
+    if not path.endswith("/") and (
+        urls.path_of(landed).startswith(f"{path}/") or f"{path}/".encode() in body
+    ):
+        path += "/"
+    root = urls.folder_of(origin + path)
+    return root if f"{landed.partition('?')[0]}/".startswith(root) else urls.folder_of(landed)
+
+
+def _obstacle(answer: Answer, address: Address) -> Obstacle | None:
+    if answer.hops and answer.url != address.url:
+        return Obstacle(
+            "other-host",
+            f"redirects to another site, {answer.url.partition('?')[0]}",
+            "Audit that address. If it is a sign-in page, pass --healthcheck-header='Name: value'.",
+        )
+    if answer.failure is not None:
+        is_certificate = answer.failure.cause is Cause.CERTIFICATE
+        return Obstacle("certificate" if is_certificate else "no-answer", answer.outcome)
+    if address.from_folder and answer.status == 404:
+        return Obstacle("error", "is missing: the folder has no index.html", "Build the site.")
+    if not answer.ok:
+        fix = _CREDENTIALS_FIX if answer.status in (401, 403) or answer.is_challenge else ""
+        return Obstacle("error", answer.outcome, fix)
+    if not holds_html(answer) or not answer.body.strip():
+        kind = answer.headers.media_type or "of no known type"
+        empty = may_hold_html(answer) and not answer.body.strip()
+        return Obstacle("not-html", "is empty" if empty else f"is {kind}, not HTML")
+    path = urls.path_of(answer.url)
+    moved_to_sign_in = _SIGN_IN_PATH.search(path) and not _SIGN_IN_PATH.search(address.given)
+    if moved_to_sign_in and _PASSWORD_FIELD.search(answer.body):
+        return Obstacle("sign-in", f"redirects to a sign-in page, {path}", _CREDENTIALS_FIX)
+    return None

@@ -1,0 +1,1 @@
+"""The crawl: which URLs are visited, and how a body becomes facts."""

@@ -1,0 +1,225 @@
+"""Visits a site breadth first.
+
+Requests and parsing run ahead on other threads, but their results are taken in the order in
+which the URLs were found. So nothing, not even where the page cap falls, depends on which
+answer comes first.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from dataclasses import replace
+from typing import NamedTuple
+
+from pytest_healthcheck.core.errors import CheckError, Unavailable
+from pytest_healthcheck.core.settings import Settings
+from pytest_healthcheck.website.gather.crawl.decoding import decode, holds_html, may_hold_html
+from pytest_healthcheck.website.gather.crawl.frontier import Frontier, Step, is_file
+from pytest_healthcheck.website.gather.crawl.ledger import Ledger
+from pytest_healthcheck.website.gather.crawl.markup import mentions_in_css, resolved
+from pytest_healthcheck.website.gather.crawl.missing import MADE_UP_NAME, Missing
+from pytest_healthcheck.website.gather.crawl.parsers import Parsers
+from pytest_healthcheck.website.gather.crawl.parsing import Parsed, Recipe, parse
+from pytest_healthcheck.website.gather.crawl.result import Crawl, Gap
+from pytest_healthcheck.website.gather.crawl.spool import Spool, Spooled
+from pytest_healthcheck.website.gather.net.answer import Answer, Cause, Failure
+from pytest_healthcheck.website.gather.net.fetcher import ROBOT_NAME, Fetcher
+from pytest_healthcheck.website.gather.net.parallel import Threads, wait_for
+from pytest_healthcheck.website.gather.page import Document
+from pytest_healthcheck.website.gather.readers import Reader
+from pytest_healthcheck.website.gather.reference import LOADED, Kind
+from pytest_healthcheck.website.gather.rendering import Renderer
+from pytest_healthcheck.website.gather.robots import Robots
+
+# How far requests may run ahead of the oldest one, which may be slow.
+_AHEAD = 512
+_UTF8_MARK = b"\xef\xbb\xbf"
+
+
+class _Visit(NamedTuple):
+    answer: Answer
+    body: Spooled | None = None
+    parsed: Future[Parsed | None] | None = None
+
+    def facts(self) -> Parsed | None:
+        return wait_for(self.parsed) if self.parsed else None
+
+
+class Crawler:
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        settings: Settings,
+        robots: Robots,
+        readers: tuple[Reader, ...],
+        renderer: Renderer,
+        spool: Spool,
+    ) -> None:
+        self._fetcher, self._address, self._limits = fetcher, fetcher.address, settings.limits
+        self._renderer, self._spool = renderer, spool
+        self._seconds = self._limits.crawl_seconds or (4 * 3600 if settings.full else 1800)
+        self._deadline = time.monotonic() + self._seconds
+        self._ledger = Ledger(self._address, readers)
+        obeys = settings.obey_robots or robots.names_us
+        self._frontier = Frontier(
+            self._address,
+            settings,
+            lambda url: not obeys or robots.allows(url, ROBOT_NAME),
+            self._ledger.leave,
+        )
+        made_up = fetcher.get(self._address.root + MADE_UP_NAME)
+        is_soft = made_up.ok and holds_html(made_up)
+        self._recipe = Recipe(self._address, self._limits.page_nesting, readers, is_soft)
+        self._missing = Missing(self._address, made_up, self._parse(made_up) if is_soft else None)
+        self._parsers = Parsers(self._recipe)
+        self._rendering, self._unrendered = False, ""
+
+    def crawl(
+        self, start: Answer, listed: Callable[[], Iterable[str]], show: Callable[[str], None]
+    ) -> Crawl:
+        """Follow links from the start page, and then from the listed pages that remain."""
+        frontier = self._frontier
+        with self._parsers, Threads(self._limits.connections) as threads:
+            self._begin(start)
+            self._drain(threads, show)
+            pages = tuple(dict.fromkeys(filter(self._address.in_scope, listed())))
+            for url in () if self._unrendered else pages:
+                if not (self._address.from_folder and self._ledger.has_file(url)):
+                    frontier.add(Step(url, 0))
+            self._drain(threads, show)
+        cap = f"{frontier.most_pages:,} pages (--healthcheck-max-pages)"
+        frontier.abandon(Gap.PAGE_CAP, f"is beyond the cap of {cap}")
+        return Crawl(
+            address=self._address,
+            pages=self._ledger.pages(),
+            stylesheets=self._ledger.stylesheets,
+            answers=self._ledger.answers,
+            gaps=self._ledger.gaps,
+            listed=pages,
+            made_up=self._missing.answer,
+            most_redirects=self._limits.redirects,
+            deadline=self._deadline,
+            rendered=self._rendering,
+            unrendered=self._unrendered,
+        )
+
+    def _begin(self, start: Answer) -> None:
+        for hop in (*start.hops, start):
+            self._frontier.seen.add(hop.url)
+            self._ledger.note(hop)
+        visit = self._with_body(replace(start, hops=()))
+        parsed = visit.facts()
+        if parsed is not None and parsed.is_shell:
+            try:
+                visit = self._rendered(visit)
+                self._rendering = True
+                if self._missing.page is not None:
+                    shown = self._rendered(_Visit(self._missing.answer)).facts()
+                    self._missing = replace(self._missing, page=shown)
+            except (Unavailable, CheckError) as error:
+                install = getattr(error, "install", "")
+                self._unrendered = f"{error}; install: {install}" if install else str(error)
+                return
+        self._take(Step(start.url, 0), visit)
+
+    def _drain(self, threads: Threads, show: Callable[[str], None]) -> None:
+        frontier, ledger = self._frontier, self._ledger
+        running: deque[tuple[Step, Future[_Visit]]] = deque()
+        while time.monotonic() < self._deadline:
+            while len(running) < _AHEAD and (
+                step := frontier.next(
+                    room_for_a_page=len(ledger) + len(running) < frontier.most_pages
+                )
+            ):
+                running.append((step, threads.submit(self._visit, step.url)))
+            if not running:
+                return
+            step, future = running.popleft()
+            self._take(step, wait_for(future))
+            show(f"{len(ledger):,} pages, {len(running) + len(frontier):,} URLs to go")
+        message = f"was not reached within {self._seconds:g} s (limits.crawl-seconds)"
+        for step, _ in running:
+            ledger.leave(step.url, Gap.TIME, message)
+        frontier.abandon(Gap.TIME, message)
+
+    def _visit(self, url: str) -> _Visit:
+        """Request one URL, on any thread. A redirect's target is a visit of its own."""
+        if is_file(url):
+            answer = self._fetcher.probe(url, follow=False)
+            if not (answer.ok and answer.is_html):
+                return _Visit(answer)
+        return self._with_body(self._fetcher.get(url, follow=False, read=self._is_worth_reading))
+
+    def _is_worth_reading(self, answer: Answer) -> bool:
+        is_page = may_hold_html(answer) and self._address.in_scope(answer.url)
+        return answer.ok and (is_page or _is_stylesheet(answer))
+
+    def _with_body(self, answer: Answer) -> _Visit:
+        bare = replace(answer, body=b"")
+        if not self._is_worth_reading(answer):
+            return _Visit(bare)
+        if _is_stylesheet(answer):
+            return _Visit(bare, self._spool.keep(answer.body))
+        if not holds_html(answer):
+            return _Visit(bare)
+        body = self._spool.keep(answer.body)
+        return _Visit(bare, body, self._parsers.submit(answer.url, answer.headers, body))
+
+    def _take(self, step: Step, visit: _Visit) -> None:
+        answer = visit.answer
+        if failure := self._missing.of_redirect(answer):
+            answer = replace(answer, failure=failure, location=None)
+        self._ledger.note(answer)
+        if answer.location is not None:
+            onward = Step(answer.location, step.depth, step.redirects + 1)
+            self._frontier.add(onward, loaded=not self._address.in_scope(answer.location))
+        elif visit.parsed is not None:
+            self._follow(self._take_page(visit), step.depth + 1)
+        elif visit.body is not None:
+            css = decode(visit.body.read(), answer.headers)[0]
+            references = resolved(dict.fromkeys(mentions_in_css(css)), answer.url, self._address)
+            sheet = self._ledger.add_stylesheet(answer, visit.body, references)
+            self._follow(sheet, step.depth + 1)
+
+    def _take_page(self, visit: _Visit) -> Document | None:
+        answer, parsed = visit.answer, visit.facts()
+        if parsed is not None and parsed.is_shell and self._rendering:
+            try:
+                visit = self._rendered(visit)
+                parsed = visit.facts()
+            except CheckError as error:
+                failed = Failure(Cause.DROPPED, f"could not be rendered: {error}")
+                self._ledger.note(replace(answer, failure=failed))
+                return None
+        if parsed is None or visit.body is None:
+            depth = f"{self._limits.page_nesting:,} elements deep (limits.page-nesting)"
+            failure: Failure | None = Failure(Cause.LIMIT, f"is nested more than {depth}")
+        elif (failure := self._missing.of_page(answer.url, parsed)) is None:
+            return self._ledger.add_page(answer, visit.body, parsed)
+        self._ledger.note(replace(answer, failure=failure))
+        return None
+
+    def _follow(self, document: Document | None, depth: int) -> None:
+        seen = self._frontier.seen
+        for reference in document.references if document else ():
+            if reference.url not in seen:
+                loaded = reference.kind in LOADED and reference.kind is not Kind.FRAME
+                self._frontier.add(
+                    Step(reference.url, depth), loaded=loaded or reference.kind is Kind.SOCIAL_IMAGE
+                )
+
+    def _rendered(self, visit: _Visit) -> _Visit:
+        # The mark overrules whatever encoding the headers or the markup declare.
+        html = _UTF8_MARK + self._renderer.render(visit.answer.url).encode(errors="replace")
+        body = self._spool.keep(html)
+        parsed = self._parsers.submit(visit.answer.url, visit.answer.headers, body)
+        return _Visit(visit.answer, body, parsed)
+
+    def _parse(self, answer: Answer) -> Parsed | None:
+        recipe = replace(self._recipe, readers=())
+        return parse(recipe, answer.url, answer.headers, answer.body)
+
+
+def _is_stylesheet(answer: Answer) -> bool:
+    return answer.headers.media_type == "text/css"

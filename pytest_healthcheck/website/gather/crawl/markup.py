@@ -1,0 +1,154 @@
+"""Finds a page's references, by the rules of the HTML standard."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from urllib.parse import quote
+
+import webencodings
+from selectolax.lexbor import LexborHTMLParser
+
+from pytest_healthcheck.website.gather import urls
+from pytest_healthcheck.website.gather.address import Address
+from pytest_healthcheck.website.gather.crawl.css import urls_in
+from pytest_healthcheck.website.gather.reference import Kind, Reference
+
+Mention = tuple[str, Kind, str, bool]
+"""A reference before it is resolved: as written, its kind, its element, and nofollow."""
+
+_Attributes = Mapping[str, str | None]
+
+_SOURCES = {
+    "img": {"src": Kind.IMAGE},
+    "script": {"src": Kind.SCRIPT},
+    "iframe": {"src": Kind.FRAME},
+    "frame": {"src": Kind.FRAME},
+    "video": {"src": Kind.MEDIA, "poster": Kind.IMAGE},
+    "audio": {"src": Kind.MEDIA},
+    "source": {"src": Kind.MEDIA},
+    "track": {"src": Kind.MEDIA},
+    "embed": {"src": Kind.MEDIA},
+    "object": {"data": Kind.MEDIA},
+    "input": {"src": Kind.IMAGE},
+    "image": {"href": Kind.IMAGE, "xlink:href": Kind.IMAGE},
+    "use": {"href": Kind.IMAGE, "xlink:href": Kind.IMAGE},
+}
+_RELATIONS = {
+    "stylesheet": Kind.STYLE,
+    "canonical": Kind.CANONICAL,
+    **dict.fromkeys(("icon", "apple-touch-icon", "mask-icon"), Kind.ICON),
+    **dict.fromkeys(("preload", "modulepreload"), Kind.PRELOAD),
+    **dict.fromkeys(("next", "prev", "search", "index", "help", "manifest"), Kind.RELATED),
+}
+_SOCIAL_IMAGES = ("og:image", "og:image:url", "og:image:secure_url", "twitter:image")
+_ELEMENTS = ",".join(("a", "area", "link", "meta", "style", "noscript", *_SOURCES))
+
+_C0_AND_SPACE = "".join(map(chr, range(0x21)))
+_PRINTABLE = "".join(map(chr, range(0x21, 0x7F)))
+_CANDIDATE = re.compile(r"[\t\n\f\r ,]*+([^\t\n\f\r ]+)(?:(?<=,)|(?:[^,(]|\([^)]*+\)?)*+)")
+_REFRESH = re.compile(r"\s*([\d.]+)(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)?(.+)", re.I | re.S)
+_NOSCRIPT = re.compile("<noscript", re.IGNORECASE)
+_OTHER_SCHEME = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+
+
+def mentions_in(tree: LexborHTMLParser) -> tuple[dict[Mention, None], set[str]]:
+    """Give the distinct mentions in the order written, and the names that a fragment can have."""
+    mentions: dict[Mention, None] = {}
+    anchors = {node.id or "" for node in tree.css("[id]")}
+    for node in tree.css(_ELEMENTS):
+        tag, attributes = node.tag or "", node.attributes
+        if tag == "a" or tag == "area":
+            if "href" in attributes:
+                rel = attributes.get("rel")
+                nofollow = rel is not None and "nofollow" in rel.lower().split()
+                mentions[attributes["href"] or "", Kind.LINK, tag, nofollow] = None
+            if "name" in attributes:
+                anchors.add(attributes["name"] or "")
+        elif tag == "style":
+            mentions.update(dict.fromkeys(mentions_in_css(node.text())))
+        elif tag == "noscript":
+            # To a browser that runs scripts this is text, but other visitors get the markup.
+            inner = _NOSCRIPT.sub("<span", node.text())
+            mentions.update(mentions_in(LexborHTMLParser(inner[:100_000]))[0])
+        else:
+            for written, kind in _of_element(tag, attributes):
+                if written and written.strip():
+                    mentions[written, kind, tag, False] = None
+    for node in tree.css('[style*="url(" i]'):
+        mentions.update(dict.fromkeys(mentions_in_css(node.attributes.get("style") or "")))
+    return mentions, anchors - {""}
+
+
+def mentions_in_css(css: str) -> Iterator[Mention]:
+    return ((written, kind, "css", False) for written, kind in urls_in(css))
+
+
+def resolved(
+    mentions: Iterable[Mention], base: str, address: Address, encoding: str = "utf-8"
+) -> Iterator[Reference]:
+    """Resolve mentions, leaving out those of other schemes, such as ``mailto:``."""
+    folder = urls.folder_of(base)
+    known: dict[str, str | None] = {}
+    for written, kind, element, nofollow in mentions:
+        target, _, fragment = written.strip(_C0_AND_SPACE).partition("#")
+        if target not in known:
+            # Against the folder, the pages of one folder share the resolver's cache.
+            against = base if target[:1] in ("", "?") else folder
+            known[target] = _resolved(against, target, address, encoding)
+        if (url := known[target]) is not None:
+            yield Reference(url, fragment, kind, element, written, nofollow)
+
+
+def srcset_urls(srcset: str) -> list[str]:
+    """A URL runs to whitespace and may hold commas; its descriptors run to a comma."""
+    return [url.rstrip(",") for url in _CANDIDATE.findall(srcset.rstrip("\t\n\f\r ,"))]
+
+
+def refresh_target(content: str) -> tuple[float, str] | None:
+    """Give the seconds and the URL of a refresh that leads to another page."""
+    found = _REFRESH.match(content)
+    if found is None:
+        return None
+    written = found[2].strip()
+    if written[:1] in ("'", '"'):
+        written = written[1:].partition(written[0])[0]
+    written = written.lstrip(";,")
+    return (float(found[1].partition(".")[0] or 0), written) if written else None
+
+
+def _resolved(base: str, target: str, address: Address, encoding: str) -> str | None:
+    if ":" in target and _OTHER_SCHEME.match(target):
+        return None
+    if encoding != "utf-8" and not target.isascii() and not encoding.startswith("utf-16"):
+        # A query is sent in the page's own encoding, unlike a path.
+        path, mark, query = target.partition("?")
+        sent = webencodings.encode(query, encoding, "xmlcharrefreplace")
+        target = path + mark + quote(sent, _PRINTABLE)
+    url = address.resolve(base, target)
+    return "" if url is None else url if urls.is_http(url) else None
+
+
+def _of_element(tag: str, attributes: _Attributes) -> Iterator[tuple[str | None, Kind]]:
+    if tag == "meta":
+        if (attributes.get("property") or attributes.get("name") or "").lower() in _SOCIAL_IMAGES:
+            yield attributes.get("content"), Kind.SOCIAL_IMAGE
+    elif tag == "link":
+        yield from _of_link(attributes)
+    else:
+        for name, kind in _SOURCES.get(tag, {}).items():
+            if (written := attributes.get(name)) and not written.startswith("#"):
+                yield written, kind
+    if srcset := attributes.get("srcset") or attributes.get("imagesrcset"):
+        yield from ((written, Kind.IMAGE) for written in srcset_urls(srcset))
+
+
+def _of_link(attributes: _Attributes) -> Iterator[tuple[str | None, Kind]]:
+    relations = (attributes.get("rel") or "").lower().split()
+    if "alternate" in relations and "hreflang" in attributes and not _is_feed(attributes):
+        yield attributes.get("href"), Kind.TRANSLATION
+    for relation in relations:
+        if relation in _RELATIONS:
+            yield attributes.get("href"), _RELATIONS[relation]
+
+
+def _is_feed(attributes: _Attributes) -> bool:
+    return "html" not in (attributes.get("type") or "html")

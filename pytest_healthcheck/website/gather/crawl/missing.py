@@ -1,0 +1,46 @@
+"""How a site answers for a path that does not exist, so that soft 404s can be told."""
+
+import re
+from dataclasses import dataclass
+
+from pytest_healthcheck.website.gather import urls
+from pytest_healthcheck.website.gather.address import Address
+from pytest_healthcheck.website.gather.crawl.parsing import Parsed
+from pytest_healthcheck.website.gather.net.answer import Answer, Cause, Failure
+
+MADE_UP_NAME = "healthcheck-no-such-page-7c1e4b"
+
+_ERROR_PATH = re.compile(r"404|not.?found|error", re.IGNORECASE)
+_SOFT_404 = Failure(Cause.SOFT_404, "gives the same page as a path that does not exist (soft 404)")
+_APP_ROUTE = Failure(Cause.NOT_ASKED, "gives the app's fallback page, which only a script fills")
+
+
+@dataclass(frozen=True)
+class Missing:
+    address: Address
+    answer: Answer
+    page: Parsed | None
+    """The made-up path's page, if it answered with success."""
+
+    def of_page(self, url: str, page: Parsed) -> Failure | None:
+        """Judge a page by its likeness to the made-up path's."""
+        if self.page is None or self.answer.hops or page.likeness != self.page.likeness:
+            return None
+        # The fallback is a real page too, at its own address: the start page or /404.html.
+        homes = (self.address.url, self.address.root, self.address.root[:-1])
+        if page.is_error_page or urls.stem_of(url) in (*map(urls.stem_of, homes), self._top):
+            return None
+        return _APP_ROUTE if page.is_shell else _SOFT_404
+
+    def of_redirect(self, answer: Answer) -> Failure | None:
+        """Judge a redirect. One to the start page or a sign-in page may well be meant."""
+        if not self.answer.hops or not self.answer.ok or answer.location is None:
+            return None
+        path = urls.path_of(self.answer.url)
+        same = answer.location.partition("?")[0] == self.answer.url.partition("?")[0]
+        is_own_address = urls.path_of(answer.url).rstrip("/") == path.rstrip("/")
+        return _SOFT_404 if same and _ERROR_PATH.search(path) and not is_own_address else None
+
+    @property
+    def _top(self) -> str:
+        return f"{self.address.origin}/"

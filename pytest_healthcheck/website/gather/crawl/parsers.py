@@ -1,0 +1,139 @@
+"""Shares the parsing between a thread and, once a site proves large, worker processes.
+
+A worker is a plain child process, not one of ``multiprocessing``: that would fork a process
+that has threads, or import the user's main module again. Whatever a worker leaves undone, by
+dying or by never starting, goes back in the queue, so results never depend on one.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections import deque
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from queue import SimpleQueue
+from typing import IO, NamedTuple, Self, cast
+
+from pytest_healthcheck.website.gather.crawl.parsing import Parsed, Recipe, parse
+from pytest_healthcheck.website.gather.crawl.spool import Spooled
+from pytest_healthcheck.website.gather.net.answer import Headers
+from pytest_healthcheck.website.gather.net.parallel import settle
+
+# By this much HTML, parsing has cost about as much as starting a process.
+LARGE_SITE_BYTES = 2_000_000
+_MOST_WORKERS = 3
+_JOBS_AHEAD = 3
+
+
+class _Job(NamedTuple):
+    url: str
+    headers: Headers
+    body: Spooled
+    future: Future[Parsed | None]
+
+
+_Jobs = SimpleQueue[_Job | None]
+
+
+class Parsers:
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+        self._jobs: _Jobs = SimpleQueue()
+        self._workers: list[_Worker] = []
+        self._bytes, self._closed = 0, False
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._parse_here, daemon=True).start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with self._lock:
+            self._closed = True
+        for _ in range(1 + len(self._workers)):
+            self._jobs.put(None)
+        for worker in self._workers:
+            worker.end()
+
+    def submit(self, url: str, headers: Headers, body: Spooled) -> Future[Parsed | None]:
+        job = _Job(url, headers, body, Future())
+        self._jobs.put(job)
+        with self._lock:
+            before, self._bytes = self._bytes, self._bytes + body.length
+            if before < LARGE_SITE_BYTES <= self._bytes and not self._closed:
+                with suppress(OSError):
+                    for _ in range(spare_cores()):
+                        self._workers.append(_Worker(self._recipe, self._jobs))
+        return job.future
+
+    def _parse_here(self) -> None:
+        while (job := self._jobs.get()) and not self._closed:
+            settle(job.future, partial(self._parse, job))
+
+    def _parse(self, job: _Job) -> Parsed | None:
+        return parse(self._recipe, job.url, job.headers, job.body.read())
+
+
+def spare_cores() -> int:
+    """Count the cores beyond our own, of which each xdist worker has only its share."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    sharers = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT") or 1)
+    return min((cores or 1) // sharers - 1, _MOST_WORKERS)
+
+
+class _Worker:
+    """One thread feeds the process and another takes its results, so it never waits for us."""
+
+    def __init__(self, recipe: Recipe, jobs: _Jobs) -> None:
+        self._recipe, self._jobs = recipe, jobs
+        self._sent: deque[_Job] = deque()
+        self._room = threading.Semaphore(0)
+        self._lock, self._dead = threading.Lock(), False
+        # -P keeps the current folder, which may be the audited project, off the import path.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", f"{__package__}.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        )
+        for task in (self._feed, self._collect):
+            threading.Thread(target=task, daemon=True).start()
+
+    def end(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+    def _feed(self) -> None:
+        with suppress(Exception), cast(IO[bytes], self._process.stdin) as pipe:
+            message: object = self._recipe
+            while True:
+                pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+                pipe.flush()
+                self._room.acquire()
+                job = self._jobs.get()
+                with self._lock:
+                    if job is None:
+                        return
+                    if self._dead:
+                        self._jobs.put(job)
+                        return
+                    self._sent.append(job)
+                message = job.url, job.headers, job.body.read()
+
+    def _collect(self) -> None:
+        with suppress(Exception), cast(IO[bytes], self._process.stdout) as pipe:
+            pickle.load(pipe)
+            self._room.release(_JOBS_AHEAD)
+            while True:
+                parsed = pickle.load(pipe)
+                self._sent.popleft().future.set_result(parsed)
+                self._room.release()
+        with self._lock:
+            self._dead = True
+            while self._sent:
+                self._jobs.put(self._sent.popleft())
+        self._room.release()

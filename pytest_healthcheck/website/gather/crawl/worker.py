@@ -1,0 +1,30 @@
+"""A process that parses pages: pickles in on stdin, pickles out on stdout, until stdin ends."""
+
+import gc
+import pickle
+import signal
+import sys
+
+from pytest_healthcheck.website.gather.crawl.parsing import parse
+
+
+def main() -> None:
+    # Ctrl-C reaches the whole process group, and the parent decides what follows.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    jobs, results = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr
+    recipe = pickle.load(jobs)
+    gc.freeze()
+    result: object = "ready"
+    while True:
+        results.write(pickle.dumps(result, pickle.HIGHEST_PROTOCOL))
+        results.flush()
+        try:
+            job = pickle.load(jobs)
+        except EOFError:
+            return
+        result = parse(recipe, *job)
+
+
+if __name__ == "__main__":
+    main()

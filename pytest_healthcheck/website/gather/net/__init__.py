@@ -1,0 +1,1 @@
+"""HTTP within our limits: requests, connections, bodies and the address guard."""

@@ -1,0 +1,195 @@
+"""Single requests, within the limits on connections, time, size and retries."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from email.utils import mktime_tz, parsedate_tz
+from urllib.parse import quote_from_bytes
+
+from pytest_healthcheck.core.settings import Limits
+from pytest_healthcheck.website.gather import urls
+from pytest_healthcheck.website.gather.net.answer import Answer, Cause, Failure, Headers, unanswered
+from pytest_healthcheck.website.gather.net.codings import Undecodable, decoded
+from pytest_healthcheck.website.gather.net.connection import NETWORK_ERRORS, Connection, explain
+from pytest_healthcheck.website.gather.net.guard import Resolver
+
+_MOST_IDLE = 64
+# Reading a short body that nobody wants costs less than a new connection.
+_WORTH_DRAINING = 32_768
+# A host is given up on once each of its connections has failed this often in a row.
+_PATIENCE = 3
+_HOST_IS_DOWN = (Cause.UNKNOWN_HOST, Cause.REFUSED, Cause.CERTIFICATE)
+_ASCII = bytes(range(0x20, 0x7F))
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    url: str
+    headers: Sequence[tuple[str, str]]
+    wants_body: Callable[[Answer], bool]
+    most_bytes: int
+    limit_name: str
+
+
+class _Host:
+    """What all requests to one origin share."""
+
+    def __init__(self, connections: int) -> None:
+        self.slots = threading.Semaphore(connections)
+        self.patience = _PATIENCE * connections
+        self.paused_until = 0.0
+        self.failures = 0
+        self.last_failed: Answer | None = None
+
+
+class Client:
+    """Any thread may send. A request that fails gives an answer with a ``failure``."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self._hosts: dict[str, _Host] = {}
+        self._idle: list[Connection] = []
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+
+    def send(self, request: Request, connections: int, resolver: Resolver) -> Answer:
+        origin = urls.origin_of(request.url)
+        with self._lock:
+            host = self._hosts.get(origin) or self._hosts.setdefault(origin, _Host(connections))
+        with host.slots:
+            if host.last_failed is not None and host.failures >= host.patience:
+                return _given_up(request.url, host.last_failed)
+            with self._connection(origin, resolver) as connection:
+                answer = self._with_retries(request, host, connection)
+            if answer.status == 429 or (answer.failure and not answer.status):
+                host.failures, host.last_failed = host.failures + 1, answer
+            else:
+                host.failures = 0
+        return answer
+
+    def close(self) -> None:
+        self._closed.set()
+        with self._lock:
+            while self._idle:
+                self._idle.pop().close()
+
+    def _with_retries(self, request: Request, host: _Host, connection: Connection) -> Answer:
+        attempt, not_before = 0, 0.0
+        while True:
+            while (wait := max(not_before, host.paused_until) - time.monotonic()) > 0:
+                if self._closed.wait(wait):
+                    return unanswered(request.url, Cause.NOT_ASKED, "was not asked in time")
+            answer = self._exchange(request, connection)
+            if attempt >= self.limits.retries or not _may_pass(request, answer):
+                return answer
+            not_before = time.monotonic() + min(
+                _delay(answer, attempt), self.limits.retry_after_seconds
+            )
+            if answer.status in (429, 503):
+                host.paused_until = max(host.paused_until, not_before)
+            attempt += 1
+
+    def _exchange(self, request: Request, connection: Connection) -> Answer:
+        answer = Answer(request.url)
+        try:
+            with connection.exchange(request.method, request.url, request.headers) as response:
+                headers = _headers(response.headers)
+                length = headers.get("content-length")
+                size = int(length) if length.isdecimal() else None
+                answer = Answer(request.url, response.status, headers, size=size)
+                if request.method == "GET" and request.wants_body(answer):
+                    return _with_body(answer, response.iter_stream(), request)
+                if request.method == "HEAD" or (size is not None and size <= _WORTH_DRAINING):
+                    _drain(response.iter_stream())
+                return answer
+        except NETWORK_ERRORS as error:
+            return replace(answer, failure=explain(error, self.limits))
+
+    @contextmanager
+    def _connection(self, origin: str, resolver: Resolver) -> Iterator[Connection]:
+        with self._lock:
+            kept = next((idle for idle in reversed(self._idle) if idle.origin == origin), None)
+            if kept is not None:
+                self._idle.remove(kept)
+        connection = kept or Connection(origin, self.limits, resolver)
+        try:
+            yield connection
+        finally:
+            with self._lock:
+                self._idle.append(connection)
+                if self._closed.is_set() or len(self._idle) > _MOST_IDLE:
+                    self._idle.pop(0).close()
+
+
+def _headers(raw: Iterable[tuple[bytes, bytes]]) -> Headers:
+    lines = []
+    for raw_name, value in raw:
+        name = raw_name.decode("latin-1").lower()
+        # A browser escapes a Location's bytes as they are, whatever their encoding.
+        text = quote_from_bytes(value, _ASCII) if name == "location" else value.decode("latin-1")
+        lines.append((name, text))
+    return Headers(lines)
+
+
+def _read(chunks: Iterable[bytes], most: int) -> bytes:
+    """Read to the end, or until there is more than ``most``."""
+    parts, size = [], 0
+    for chunk in chunks:
+        parts.append(chunk)
+        size += len(chunk)
+        if size > most:
+            break
+    return b"".join(parts)
+
+
+def _drain(chunks: Iterable[bytes]) -> None:
+    try:
+        _read(chunks, _WORTH_DRAINING)
+    except NETWORK_ERRORS:
+        # The status is known, and only the connection is lost.
+        return
+
+
+def _with_body(answer: Answer, chunks: Iterable[bytes], request: Request) -> Answer:
+    most = request.most_bytes
+    sent = _read(chunks, most)
+    try:
+        body = decoded(sent, answer.headers.content_encoding, most)
+    except Undecodable as coding:
+        message = f"is sent as {coding}, but cannot be decoded"
+        return replace(answer, failure=Failure(Cause.UNDECODABLE, message))
+    if len(body) > most:
+        message = f"is larger than {most:,} bytes ({request.limit_name})"
+        return replace(answer, body=body[:most], failure=Failure(Cause.LIMIT, message))
+    return replace(answer, body=body, size=len(sent))
+
+
+def _may_pass(request: Request, answer: Answer) -> bool:
+    """Whether another try may fare better. A failed HEAD is followed by a GET anyway."""
+    if answer.is_challenge or (request.method == "HEAD" and answer.status != 429):
+        return False
+    if answer.failure is not None:
+        return answer.failure.cause in (Cause.DROPPED, Cause.REFUSED)
+    return answer.status == 429 or (500 <= answer.status < 600 and answer.status != 501)
+
+
+def _delay(answer: Answer, attempt: int) -> float:
+    """Give the seconds before the next try: Retry-After (RFC 9110 10.2.3), else our own."""
+    asked = answer.headers.get("retry-after").strip()
+    if asked.isdecimal():
+        return float(asked)
+    try:
+        if date := parsedate_tz(asked):
+            return mktime_tz(date) - time.time()
+    except (ValueError, OverflowError):
+        pass
+    return (1.0 if answer.status == 429 else 0.1) * 3.0**attempt
+
+
+def _given_up(url: str, last: Answer) -> Answer:
+    if last.failure and last.failure.cause in (*_HOST_IS_DOWN, Cause.NOT_ASKED):
+        return Answer(url, failure=last.failure)
+    return unanswered(url, Cause.DROPPED, f"was given up on, as its host {last.outcome}")

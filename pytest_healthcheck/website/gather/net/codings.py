@@ -1,0 +1,76 @@
+"""Undoes content codings (RFC 9110 8.4) without ever holding more than a limit."""
+
+import zlib
+from collections.abc import Callable
+
+ACCEPTED = "gzip, deflate, br, zstd"
+GZIP_MAGIC = b"\x1f\x8b"
+
+
+class Undecodable(Exception):
+    """The body is not in the coding that its header names."""
+
+
+def decoded(body: bytes, content_encoding: str, limit: int) -> bytes:
+    """Decode a body. One that is over the limit is cut, but stays longer than the limit."""
+    for coding in reversed(content_encoding.replace(",", " ").split()):
+        # Browsers pass over a name that they do not know, such as "utf-8" or "none".
+        if body and len(body) <= limit and coding in _DECODERS:
+            try:
+                body = _DECODERS[coding](body, limit + 1)
+            except zlib.error as error:
+                raise Undecodable(coding) from error
+    return body
+
+
+def _gzip(body: bytes, most: int) -> bytes:
+    plain = bytearray()
+    while True:
+        stream = zlib.decompressobj(zlib.MAX_WBITS | 16)
+        plain += stream.decompress(body, most - len(plain))
+        body = stream.unused_data
+        if len(plain) >= most or not body.startswith(GZIP_MAGIC):
+            return bytes(plain)
+
+
+def _deflate(body: bytes, most: int) -> bytes:
+    try:
+        return zlib.decompressobj().decompress(body, most)
+    except zlib.error:
+        # Some servers leave out the zlib wrapper.
+        return zlib.decompressobj(-zlib.MAX_WBITS).decompress(body, most)
+
+
+def _brotli(body: bytes, most: int) -> bytes:
+    import brotli
+
+    stream = brotli.Decompressor()
+    try:
+        plain: bytes = stream.process(body, output_buffer_limit=most)
+    except brotli.error as error:
+        raise Undecodable("br") from error
+    if len(plain) < most and not stream.is_finished():
+        raise Undecodable("br")
+    return plain
+
+
+def _zstd(body: bytes, most: int) -> bytes:
+    import zstandard
+
+    plain = bytearray()
+    try:
+        with zstandard.ZstdDecompressor().stream_reader(body, read_across_frames=True) as stream:
+            while len(plain) < most and (chunk := stream.read(1 << 18)):
+                plain += chunk
+    except zstandard.ZstdError as error:
+        raise Undecodable("zstd") from error
+    return bytes(plain)
+
+
+_DECODERS: dict[str, Callable[[bytes, int], bytes]] = {
+    "gzip": _gzip,
+    "x-gzip": _gzip,
+    "deflate": _deflate,
+    "br": _brotli,
+    "zstd": _zstd,
+}

@@ -1,0 +1,92 @@
+"""Serves a built folder on loopback, as a static host would."""
+
+import mimetypes
+import os
+import shutil
+import socketserver
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+from typing import Any
+
+from pytest_healthcheck.website.gather.folder import Folder
+
+# Python's own table, not the machine's, so that each machine gives the same answers.
+_TYPES = mimetypes.MimeTypes().types_map[True] | {
+    ".js": "text/javascript",
+    ".mjs": "text/javascript",
+    ".webp": "image/webp",
+    ".woff": "font/woff",
+    ".woff2": "font/woff2",
+    ".xhtml": "application/xhtml+xml",
+}
+
+
+@contextmanager
+def static_host(root: Path, base: str) -> Iterator[str]:
+    """Serve ``root`` under the path ``base``, and give the URL of its start page."""
+    with _Host(Folder(root), base) as host:
+        threading.Thread(target=host.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{host.server_address[1]}{base}"
+        finally:
+            host.shutdown()
+
+
+class _Host(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+    request_queue_size = 128
+
+    def __init__(self, folder: Folder, base: str) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.folder, self.base = folder, base
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        # A client that has seen enough of a file hangs up.
+        if not isinstance(sys.exception(), OSError):
+            super().handle_error(request, client_address)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: _Host
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self) -> None:
+        folder, base = self.server.folder, self.server.base
+        path, mark, query = self.path.partition("?")
+        inside = path.removeprefix(base) if path.startswith(base) else None
+        if inside is not None and (file := folder.file_at(inside)):
+            self._send_file(200, file)
+        elif f"{path}/" == base or (inside is not None and folder.file_at(f"{inside}/")):
+            self._send_head(301, {"Location": f"{path}/{mark}{query}"})
+        elif file := folder.file_at("404.html"):
+            self._send_file(404, file)
+        else:
+            self._send_head(404, {})
+
+    do_HEAD = do_GET
+
+    def _send_file(self, status: int, path: Path) -> None:
+        try:
+            file = path.open("rb")
+        except OSError:
+            self._send_head(500 if status == 200 else status, {})
+            return
+        with file:
+            kind = _TYPES.get(path.suffix.lower(), "application/octet-stream")
+            self._send_head(status, {"Content-Type": kind}, os.fstat(file.fileno()).st_size)
+            if self.command == "GET":
+                shutil.copyfileobj(file, self.wfile, 1 << 20)
+
+    def _send_head(self, status: int, headers: dict[str, str], length: int = 0) -> None:
+        self.send_response_only(status)
+        for name, value in (*headers.items(), ("Content-Length", str(length))):
+            self.send_header(name, value)
+        self.end_headers()
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass

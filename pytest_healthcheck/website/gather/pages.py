@@ -1,0 +1,100 @@
+"""The crawl as evidence: ``Crawl`` for all that was seen, ``Pages`` for checks of pages."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+
+from pytest_healthcheck.core.errors import Blocked
+from pytest_healthcheck.core.evidence import Needs, Progress, gatherer
+from pytest_healthcheck.core.settings import Settings
+from pytest_healthcheck.website.gather.address import Address
+from pytest_healthcheck.website.gather.arrival import Arrival
+from pytest_healthcheck.website.gather.crawl.result import Crawl
+from pytest_healthcheck.website.gather.crawl.spool import Spool
+from pytest_healthcheck.website.gather.folder import Folder
+from pytest_healthcheck.website.gather.net.fetcher import Fetcher
+from pytest_healthcheck.website.gather.page import Page
+from pytest_healthcheck.website.gather.readers import readers_for
+from pytest_healthcheck.website.gather.rendering import Renderer
+from pytest_healthcheck.website.gather.robots import Robots
+from pytest_healthcheck.website.gather.site import Site
+from pytest_healthcheck.website.gather.sitemap import Sitemaps
+
+__all__ = ["Crawl", "Page", "Pages"]
+
+
+@dataclass(frozen=True)
+class Pages:
+    """A site's HTML pages, each once, sorted by path."""
+
+    all: tuple[Page, ...]
+    start: Page
+    """The start page, or where it leads if it is a redirect stub."""
+    crawl: Crawl
+
+    def __iter__(self) -> Iterator[Page]:
+        return iter(self.all)
+
+    def __len__(self) -> int:
+        return len(self.all)
+
+    @cached_property
+    def indexable(self) -> tuple[Page, ...]:
+        """The pages that are no error page, no redirect stub and not ``noindex``."""
+        return tuple(page for page in self.all if page.indexable)
+
+    @property
+    def address(self) -> Address:
+        return self.crawl.address
+
+    @property
+    def complete(self) -> bool:
+        """False if a limit or a silent server kept the crawl from some of the site."""
+        return self.crawl.complete
+
+    def get(self, url: str) -> Page | None:
+        """Give the page that a URL or a site path leads to, through any HTTP redirects."""
+        resolved = self.address.resolve(self.address.url, url)
+        return self.crawl.page(resolved) if resolved else None
+
+
+@gatherer
+def crawl_site(
+    fetcher: Fetcher,
+    arrival: Arrival,
+    site: Site,
+    robots: Robots,
+    sitemaps: Sitemaps,
+    renderer: Renderer,
+    settings: Settings,
+    needs: Needs,
+    progress: Progress,
+    cleanup: ExitStack,
+) -> Crawl:
+    from pytest_healthcheck.website.gather.crawl.crawler import Crawler
+
+    def listed() -> Iterator[str]:
+        yield from (entry.url for entry in sitemaps.entries if entry.url)
+        for path in Folder(site.dir).pages() if site.dir is not None else ():
+            yield fetcher.address.root + path
+
+    spool = Spool()
+    cleanup.callback(spool.close)
+    crawler = Crawler(fetcher, settings, robots, readers_for(needs), renderer, spool)
+    return crawler.crawl(arrival.answer, listed, lambda text: progress.show(f"{site.name}: {text}"))
+
+
+@gatherer
+def crawled_pages(crawl: Crawl) -> Pages:
+    if crawl.unrendered:
+        raise Blocked("the site is an empty script shell, and was not rendered")
+    start = crawl.pages.get(crawl.address.url)
+    if start is None:
+        raise Blocked(f"the start page {crawl.answer(crawl.address.url).outcome}")
+    passed = {start}
+    while start.redirects_to and (onward := crawl.page(start.redirects_to)):
+        if onward in passed:
+            break
+        passed.add(start := onward)
+    return Pages(tuple(crawl.distinct_pages), start, crawl)

@@ -1,0 +1,55 @@
+"""A reference from a page or stylesheet to a URL."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Kind(StrEnum):
+    LINK = "link"
+    """``<a>`` and ``<area>``: what a visitor clicks."""
+    REFRESH = "refresh"
+    FRAME = "frame"
+    IMAGE = "image"
+    ICON = "icon"
+    SCRIPT = "script"
+    STYLE = "style"
+    FONT = "font"
+    MEDIA = "media"
+    """Audio, video, their tracks, ``<object>`` and ``<embed>``."""
+    PRELOAD = "preload"
+    SOCIAL_IMAGE = "social-image"
+    RELATED = "related"
+    """A ``<link>`` to the next page, a search page, a manifest and the like."""
+    CANONICAL = "canonical"
+    TRANSLATION = "translation"
+
+
+LOADED = frozenset(
+    {
+        Kind.FRAME,
+        Kind.IMAGE,
+        Kind.ICON,
+        Kind.SCRIPT,
+        Kind.STYLE,
+        Kind.FONT,
+        Kind.MEDIA,
+        Kind.PRELOAD,
+    }
+)
+"""What a browser may load along with the page."""
+
+DECLARED = frozenset({Kind.CANONICAL, Kind.TRANSLATION})
+"""Statements to search engines. They are visited, but the links dimension does not judge them."""
+
+
+class Reference(NamedTuple):
+    """Only http, https and invalid URLs make one. Pages share equal references."""
+
+    url: str
+    """Resolved, mapped onto the audited address, with no fragment. Empty if it is invalid."""
+    fragment: str
+    kind: Kind
+    element: str
+    """The tag's name, or "css" for ``url()`` and ``@import``."""
+    written: str
+    nofollow: bool = False

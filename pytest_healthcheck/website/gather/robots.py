@@ -1,0 +1,63 @@
+"""The site's robots.txt (RFC 9309)."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.textfile import decode
+from pytest_healthcheck.website.gather.net.answer import Answer, Cause
+from pytest_healthcheck.website.gather.net.fetcher import ROBOT_NAME, Fetcher
+
+if TYPE_CHECKING:
+    from protego import Protego
+
+# RFC 9309 2.5: a crawler reads at least this much, and Google reads no more.
+_MOST_BYTES = 500 * 1024
+_NAMES_US = re.compile(rf"^\s*user-agent\s*:\s*{ROBOT_NAME}\b", re.IGNORECASE | re.MULTILINE)
+_HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+<(?!\?|urlset|sitemap)", re.S)
+
+
+@dataclass(frozen=True)
+class Robots:
+    url: str
+    answer: Answer
+    text: str = ""
+    """Empty unless the file was found."""
+    found: bool = False
+    is_html: bool = False
+    """A page was served in its place, so the file is missing."""
+
+    @property
+    def names_us(self) -> bool:
+        return bool(_NAMES_US.search(self.text))
+
+    @property
+    def sitemaps(self) -> tuple[str, ...]:
+        """The Sitemap lines' values, as written."""
+        return tuple(self._rules.sitemaps) if self.text else ()
+
+    def allows(self, url: str, robot: str = "*") -> bool:
+        return not self.text or self._rules.can_fetch(url, robot)
+
+    @cached_property
+    def _rules(self) -> "Protego":
+        from protego import Protego
+
+        return Protego.parse(self.text)
+
+
+@gatherer
+def robots_txt(fetcher: Fetcher) -> Robots:
+    address = fetcher.address
+    # A folder that is published under a path can only have the file at its own top.
+    url = f"{address.root}robots.txt" if address.from_folder else f"{address.origin}/robots.txt"
+    answer = fetcher.get(url, limit=(_MOST_BYTES, "RFC 9309"))
+    was_cut = answer.failure is not None and answer.failure.cause is Cause.LIMIT
+    if not (answer.ok or (was_cut and answer.status == 200)):
+        return Robots(url, answer)
+    text = decode(answer.body).text
+    if _HTML.match(text):
+        return Robots(url, answer, is_html=True)
+    return Robots(url, answer, text, found=True)

@@ -1,0 +1,165 @@
+"""Makes the website suite's targets from the settings, without the network."""
+
+import os
+import re
+from base64 import b64encode
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import unquote_to_bytes
+
+from ada_url import URL
+
+from pytest_healthcheck.core.errors import ConfigError
+from pytest_healthcheck.core.settings import Settings, SiteSettings
+from pytest_healthcheck.core.suite import NoTarget, Target
+from pytest_healthcheck.website.gather import urls
+from pytest_healthcheck.website.gather.production import detect_production_url
+from pytest_healthcheck.website.gather.site import Site
+
+NO_SITE = "No URL provided and no website project detected. Run: pytest --healthcheck-url=<url>"
+
+_HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_LOOPBACK = re.compile(r"(?:localhost|127(?:\.\d+){3}|\[::1\])(?:$|[:/])")
+
+
+def targets(settings: Settings) -> list[Target]:
+    entries = _entries(settings)
+    if not entries:
+        raise NoTarget(NO_SITE)
+    if settings.production_url and len(entries) > 1:
+        raise ConfigError("production-url stands for one site: set it in each [[sites]] entry")
+    sites = list(dict.fromkeys(_site(entry, settings) for entry in entries))
+    return [_target(site) for site in _named(sites)]
+
+
+def _target(site: Site) -> Target:
+    facts = {"url": site.url or site.production_url, "stack": site.stack}
+    return Target("website", site.name, site, local=site.dir is not None, facts=facts)
+
+
+def _entries(settings: Settings) -> list[SiteSettings]:
+    """The command line's sites replace the file's, but take the settings of an equal entry."""
+    typed = settings.given & {"url", "dir"}
+    asked = [SiteSettings(url=url) for url in settings.url if not typed or "url" in typed]
+    if settings.dir is not None and (not typed or "dir" in typed):
+        asked.append(SiteSettings(dir=settings.dir))
+    known = {_place(entry): entry for entry in settings.sites}
+    merged = []
+    for entry in asked:
+        twin = known.get(_place(entry), entry)
+        has_credentials = entry.url is not None and "@" in entry.url
+        merged.append(replace(twin, url=entry.url) if has_credentials else twin)
+    if typed:
+        return merged
+    places = {_place(entry) for entry in merged}
+    return merged + [entry for entry in settings.sites if _place(entry) not in places]
+
+
+def _place(entry: SiteSettings) -> str:
+    if entry.url is not None and entry.dir is None:
+        return _address(entry.url, "url")[0].removesuffix("/")
+    if entry.dir is not None and entry.url is None:
+        return os.path.realpath(entry.dir)
+    raise ConfigError("each [[sites]] entry needs either url or dir")
+
+
+def _site(entry: SiteSettings, settings: Settings) -> Site:
+    url, credentials = _address(entry.url, "url") if entry.url is not None else (None, [])
+    production = entry.production_url or settings.production_url
+    if "production_url" in settings.given:
+        production = settings.production_url
+    if production:
+        production = _as_folder(_address(production, "production-url")[0])
+    folder = _folder(entry.dir) if entry.dir is not None else None
+    if folder is not None and not production:
+        production = detect_production_url(folder, settings.limits)
+    common = [_split_header(header) for header in settings.header]
+    own = list(entry.headers.items())
+    layers = own + common if "header" in settings.given else common + own
+    return Site(
+        name=entry.name or "",
+        url=url,
+        dir=folder,
+        production_url=production or None,
+        headers=_headers(credentials + layers),
+        exclude=(*settings.exclude, *entry.exclude),
+        stack=settings.stack,
+    )
+
+
+def _address(written: str, key: str) -> tuple[str, list[tuple[str, str]]]:
+    """Give the URL, and its credentials as a header. A bare host means https."""
+    written = written.strip()
+    shown = re.sub(r"[^/]*@", "", written)
+    if "://" not in written:
+        if written.startswith(("/", ".", "~")):
+            raise ConfigError(f"{key}: {shown} is a path; for a folder use --healthcheck-dir=DIR")
+        written = f"{'http' if _LOOPBACK.match(shown) else 'https'}://{written}"
+    url = urls.absolute(written)
+    if url is None:
+        raise ConfigError(f"{key}: {shown!r} is not an http or https address")
+    parsed = URL(written)
+    if not (parsed.username or parsed.password):
+        return url, []
+    token = b64encode(unquote_to_bytes(f"{parsed.username}:{parsed.password}")).decode()
+    return url, [("Authorization", f"Basic {token}")]
+
+
+def _as_folder(url: str) -> str:
+    url = url.partition("?")[0]
+    return urls.folder_of(url) if url.endswith(("/", ".html")) else url + "/"
+
+
+def _folder(path: Path) -> Path:
+    if not os.path.isdir(path):
+        raise ConfigError(f"dir: {path} is not a folder; build the site first")
+    return path.resolve()
+
+
+def _split_header(header: str) -> tuple[str, str]:
+    name, colon, value = header.partition(":")
+    if not colon:
+        raise ConfigError("header: write each as 'Name: value'")
+    return name, value
+
+
+def _headers(pairs: Iterable[tuple[str, str]]) -> tuple[tuple[str, str], ...]:
+    """Keep each name's last value. No message shows a value, which may be a secret."""
+    headers = {}
+    for name, value in ((name.strip(), value.strip()) for name, value in pairs):
+        if not _HEADER_NAME.fullmatch(name):
+            raise ConfigError("header: a name is empty, or holds a space or a separator")
+        if _CONTROL.search(value):
+            raise ConfigError(f"header: the value of {name} holds a control character")
+        headers[name.lower()] = name, value
+    return tuple(headers.values())
+
+
+def _named(sites: Sequence[Site]) -> list[Site]:
+    """Give each site the shortest of its names that no other site has."""
+    choices = [_names(site) for site in sites]
+    taken = Counter(name for names in choices for name in set(names))
+    named = [
+        replace(site, name=next((name for name in names if taken[name] == 1), names[-1]))
+        for site, names in zip(sites, choices, strict=True)
+    ]
+    for name, count in Counter(site.name for site in named).items():
+        if count > 1:
+            raise ConfigError(f"{count} sites are named {name!r}: give each its own name")
+    return named
+
+
+def _names(site: Site) -> list[str]:
+    if site.name:
+        return [site.name]
+    names = []
+    for url in filter(None, (site.production_url, site.url)):
+        host, authority = urls.host_of(url), urls.origin_of(url).partition("//")[2]
+        path = urls.target_of(url).rstrip("/")
+        names += [host, authority, host + path, authority + path]
+    if site.dir is not None:
+        return [*names, site.dir.name or "site", "/".join(site.dir.parts[-2:])]
+    return [*names, str(site.url).rstrip("/")]

@@ -1,0 +1,72 @@
+"""URLs as a browser resolves them (WHATWG URL).
+
+Everywhere in the suite a URL is the string that ``resolve`` gives: absolute, ASCII, and with
+no credentials and no fragment. That makes the other functions plain string cuts.
+"""
+
+import re
+from functools import lru_cache
+
+from ada_url import join_url
+
+_ESCAPE = re.compile(r"%[0-9a-f]{2}", re.IGNORECASE)
+_CREDENTIALS = re.compile(r"^(https?://)[^/]*@")
+_INDEX_FILE = re.compile(r"(?<=/)(?:index|default)\.(?:html?|php|aspx?)$|\.html?$")
+
+
+@lru_cache(maxsize=8192)
+def resolve(base: str, written: str) -> str | None:
+    """Resolve a reference of any scheme, or give None if it is no valid URL."""
+    try:
+        url = join_url(base, written).partition("#")[0]
+    except ValueError:
+        return None
+    if "%" in url:
+        # RFC 3986 6.2.2.1: the case of an escape makes no other URL.
+        url = _ESCAPE.sub(lambda escape: escape[0].upper(), url)
+    return _CREDENTIALS.sub(r"\1", url) if "@" in url else url
+
+
+def absolute(written: str) -> str | None:
+    """Normalise a full http or https URL, or give None for anything else."""
+    url = resolve("about:blank", written)
+    return url if url and is_http(url) else None
+
+
+def is_http(url: str) -> bool:
+    return url.startswith(("http://", "https://"))
+
+
+def origin_of(url: str) -> str:
+    """Give ``https://example.org:8443``, with no final slash."""
+    return url[: url.index("/", 8)]
+
+
+def host_of(url: str) -> str:
+    """Give the host's name or address, with no port and no brackets."""
+    authority = origin_of(url).partition("//")[2]
+    return authority[1:].partition("]")[0] if authority[0] == "[" else authority.partition(":")[0]
+
+
+def port_of(url: str) -> int:
+    port = origin_of(url).rpartition(":")[2]
+    return int(port) if port.isdigit() else 443 if url.startswith("https") else 80
+
+
+def target_of(url: str) -> str:
+    """Give the path with the query."""
+    return url[url.index("/", 8) :]
+
+
+def path_of(url: str) -> str:
+    return target_of(url).partition("?")[0]
+
+
+def folder_of(url: str) -> str:
+    """Give the URL up to its path's last slash."""
+    return url.partition("?")[0].rpartition("/")[0] + "/"
+
+
+def stem_of(url: str) -> str:
+    """Drop the query, an index file's name and ``.html``: what a static host treats alike."""
+    return _INDEX_FILE.sub("", url.partition("?")[0])

@@ -1,0 +1,17 @@
+"""The website suite: one crawl, judged in seven dimensions."""
+
+from pytest_healthcheck.core.check import checks_in
+from pytest_healthcheck.core.suite import Suite
+from pytest_healthcheck.website.checks import site
+from pytest_healthcheck.website.gather.site import Site
+from pytest_healthcheck.website.gather.targets import targets
+
+SUITE = Suite(
+    name="website",
+    # In the order of the report: site, seo, performance, links, privacy, a11y, security, content.
+    checks=checks_in(
+        site,
+    ),
+    subjects=(Site,),
+    targets=targets,
+)
