@@ -18,6 +18,7 @@ from pytest_healthcheck.harness.gather.model import (
     Skill,
 )
 from pytest_healthcheck.harness.gather.tree import NEVER_WALKED, Tree
+from pytest_healthcheck.harness.gather.vocabulary import path_words
 
 SIGNS = (".claude", "CLAUDE.md", "AGENTS.md", ".mcp.json")
 """A folder that holds one of these has a harness."""
@@ -73,5 +74,9 @@ def _is_agent(document: Document) -> bool:
     """Tell agents from the documentation that stands among them."""
     if document.frontmatter.text("name") or document.frontmatter.text("description"):
         return True
-    stem = document.file_name.removesuffix(".md")
-    return not (stem.isupper() or stem.startswith("_") or stem.lower() in ("readme", "index"))
+    *folders, stem = document.path.removesuffix(".md").split("/")
+    about_agents = path_words("names", "documentation")
+    is_aside = any(
+        name.startswith("_") or name.lower() in about_agents for name in (*folders, stem)
+    )
+    return not (is_aside or stem.isupper())

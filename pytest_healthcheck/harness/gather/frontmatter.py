@@ -9,7 +9,8 @@ from pytest_healthcheck.core.settings import Limits
 from pytest_healthcheck.core.textfile import Text
 from pytest_healthcheck.core.yamltree import Items, Scalar, Table, YamlError, YamlLimit, parse_yaml
 
-_OPENING = re.compile(r"\s*---[ \t]*\n")
+_OPENING = re.compile(r"(?:\s|<!--(?>.*?-->))*+---[ \t]*\n", re.DOTALL)
+_FIRST_KEY = re.compile(r"""(?:\s*#.*\n)*+\s*[{"']{0,2}[\w-]+["']?[ \t]*:""")
 _CLOSING = re.compile(r"^---[ \t]*$\n?", re.MULTILINE)
 _FIELD = re.compile(r"^([A-Za-z_][\w-]*):(?:[ \t]+(.*))?$", re.MULTILINE)
 _NEEDS_QUOTES = re.compile(r"[{}\[\]*&#!|>%@`]|: |:$")
@@ -68,7 +69,7 @@ def _split(text: str, separators: str) -> list[str]:
 
 def body_start(text: str) -> int:
     """Give the offset of the text after the frontmatter."""
-    opening = _OPENING.match(text)
+    opening = _OPENING.match(text) if text.lstrip().startswith("---") else None
     closing = opening and _CLOSING.search(text, opening.end())
     return closing.end() if closing and _FIELD.search(text, 0, closing.start()) else 0
 
@@ -85,9 +86,11 @@ def parse_frontmatter(file: Text, limits: Limits) -> Frontmatter:
     def unloaded(state: State, problem: str, line: int) -> Frontmatter:
         return Frontmatter(state, _one_line_fields(source, first_line), problem, line)
 
-    if not _FIELD.search(source) and not (closing and ":" in source):
+    is_first = text.startswith("---")
+    # Dashes are also a horizontal rule.
+    if not (_FIRST_KEY.match(source) or (is_first and closing and _FIELD.search(source))):
         return Frontmatter()
-    if not text.startswith("---"):
+    if not is_first:
         return unloaded("misplaced", "its opening --- does not start the file", first_line - 1)
     if not closing:
         return unloaded("broken", "it has no closing ---", 1)

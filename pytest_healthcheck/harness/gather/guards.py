@@ -9,6 +9,7 @@ from pytest_healthcheck.harness.gather.mentions import Mention
 from pytest_healthcheck.harness.gather.vocabulary import wording
 
 _NEAR = 90
+_OUTSIDE = re.compile(r"(?<![\w.])(?:~/|\$\{?[A-Z_]+\}?/|/(?:etc|var|opt|tmp|home|Users)/|%\w+%)")
 _FEW_WORDS = r"(?:[^\w|)]*+[\w'./-]++){0,3}?(?:[^\w|)]|\b(?:and|or)\b)*+$"
 _OTHER_PATHS = r" (?:§(?:,| or| and|, or|, and) )*$"
 
@@ -16,14 +17,14 @@ _OTHER_PATHS = r" (?:§(?:,| or| and|, or|, and) )*$"
 def lasting_guard_of(mention: Mention) -> str:
     """Give the words that say that the path is optional, or made later."""
     before = mention.before[-_NEAR:]
-    found = wording("absent").search(f"{before}§{mention.after[:_NEAR]}")
+    found = wording("absent").search(f"{before}¤{mention.after[:_NEAR]}")
     return _words(found or wording("creation", _OTHER_PATHS).search(before))
 
 
 def guard_of(mention: Mention, document: Document) -> str:
     """Give the words that guard a mention, or nothing."""
     before, after = mention.before[-_NEAR:], mention.after[:_NEAR]
-    sentence = f"{before}§{after}"
+    sentence = f"{before}¤{after}"
     found = wording("elsewhere").search(sentence) or wording("unspaced", start="").search(sentence)
     if mention.block.kind != "code":
         found = (
@@ -53,14 +54,25 @@ def points_at(mention: Mention, is_source: bool) -> bool:
     return is_source and bool(is_subject or is_entry or is_named)
 
 
+def stands_by_outside_path(mention: Mention) -> bool:
+    """Whether its paragraph, or what leads to it, speaks of a place such as the home folder."""
+    block = mention.block
+    texts = (block.text, *(lead.text for lead in block.leads), *block.headings[-1:])
+    return any(_OUTSIDE.search(text.source) for text in texts)
+
+
 def _words(found: re.Match[str] | None) -> str:
-    return found[0].strip(" §,(") if found else ""
+    return re.sub("[§¤]", "…", found[0].strip(" §¤,(")) if found else ""
 
 
 def _above(mention: Mention) -> str:
     block = mention.block
     leads = [lead.text.plain.rpartition(". ")[2] for lead in block.leads]
-    titles = [mention.column, *leads, *(heading.plain for heading in block.headings[1:][-1:])]
+    titles = [
+        mention.column,
+        *leads,
+        *(heading.plain for heading in block.headings[1:] or block.headings),
+    ]
     return next((found[0] for title in titles if (found := wording("above").search(title))), "")
 
 

@@ -40,8 +40,9 @@ def _imported(tree: Tree, document: Document) -> Iterator[str]:
     blocks: tuple[Block, ...] = document.blocks if MAY_IMPORT.search(document.text) else ()
     for inline in (inline for block in blocks for inline in block.inlines):
         for _, _, written in imports_in(inline):
-            path = join(document.folder, written)
-            if path and tree.exists(path) and not tree.is_folder(path) and _is_prose(path):
+            places = (join(folder, written) for folder in (document.folder, ""))
+            path = next((place for place in places if place and tree.exists(place)), "")
+            if _is_prose(path) and not tree.is_folder(path):
                 yield path
 
 

@@ -9,7 +9,12 @@ from functools import cached_property
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.harness.gather import pathshape
 from pytest_healthcheck.harness.gather.document import Document
-from pytest_healthcheck.harness.gather.guards import guard_of, lasting_guard_of, points_at
+from pytest_healthcheck.harness.gather.guards import (
+    guard_of,
+    lasting_guard_of,
+    points_at,
+    stands_by_outside_path,
+)
 from pytest_healthcheck.harness.gather.hints import whereabouts
 from pytest_healthcheck.harness.gather.ignored import GitIgnore
 from pytest_healthcheck.harness.gather.inventory import Inventory
@@ -86,7 +91,7 @@ class Locator:
         if not (places and all(places) and pathshape.is_meant_as_path(path, mention, is_anchored)):
             return None
         known = Reference(mention, path, places[0])
-        if not mention.is_pointer and self._exists_deeper(path):
+        if not mention.is_pointer and self._exists_deeper(path, is_anchored):
             return replace(known, exists=True)
         if any(map(self.is_absent_by_design, places)):
             return replace(known, excuse="is git-ignored or built")
@@ -104,8 +109,6 @@ class Locator:
         beside = [document.folder, self._tree.real_folder(document.path)]
         if path.startswith("/"):
             folders, path = [""], path[1:]
-        elif mention.kind == "import" and document in self._harness.instructions:
-            folders = beside
         else:
             folders = [*beside, ""] if mention.is_pointer else [mention.folder, "", *beside]
         if join(folders[0], path) is None:
@@ -113,10 +116,16 @@ class Locator:
         places = dict.fromkeys(join(folder, path) for folder in folders)
         return [place for place in places if place is not None]
 
-    def _exists_deeper(self, path: str) -> bool:
+    def _exists_deeper(self, path: str, is_anchored: bool) -> bool:
         path = re.sub(r"^(?:\.{0,2}/)+", "", path).removesuffix("/")
         stem, suffix = posixpath.splitext(path)
-        if self._inventory.ending_in(path):
+        # A copy among templates or fixtures does not stand in for the root's own.
+        copies = path_words("names", "copy-folders") if is_anchored else frozenset()
+        depth = path.count("/") + 1
+        prefixes = (
+            found.rstrip("/").split("/")[:-depth] for found in self._inventory.ending_in(path)
+        )
+        if any(map(copies.isdisjoint, prefixes)):
             return True
         # TypeScript imports `a.ts` as `a.js`, and `package/module.Symbol` names a symbol.
         if suffix == ".js":
@@ -139,14 +148,19 @@ class Locator:
             return "is a name alone"
         if self._is_work_product(known):
             return "is made as the work goes on"
-        return "" if is_anchored or is_usual(pathshape.top_of(path)) else self._foreign(path)
+        if is_anchored or is_usual(pathshape.top_of(path)):
+            return ""
+        return self._foreign(path, mention)
 
     def _is_work_product(self, known: Reference) -> bool:
         parts = known.place.split("/")
         if parts[0] in path_words("names", "code-folders") or known.mention.kind == "script":
             return False
+        if known.place.startswith((".claude/rules", ".claude/skills", ".claude/agents")):
+            return False
         if is_file_name(known.place):
-            if extension(known.place) not in ("md", "json", "jsonl") or len(parts) == 1:
+            is_record = extension(known.place) in ("md", "json", "jsonl") and len(parts) > 1
+            if not is_record or points_at(known.mention, is_source=False):
                 return False
         elif not path_words("names", "work-folders").isdisjoint(parts):
             return True
@@ -154,19 +168,30 @@ class Locator:
         leads = (text[-80:] for whole in texts for text in whole.split(known.place)[:-1])
         return any(map(wording("making", r"s?\b[^\n.]*(?<![\w/-])$").search, leads))
 
-    def _foreign(self, path: str) -> str:
-        """Excuse a path whose first folder is not the root's, if it is not meant to be."""
+    def _foreign(self, path: str, mention: Mention) -> str:
+        """Excuse a path that nothing ties to the project, whose root lacks its first folder."""
         top, _, rest = path.removeprefix("./").partition("/")
+        if stands_by_outside_path(mention):
+            return "stands beside a path outside the project"
+        if "/" not in path or mention.kind == "script":
+            return ""
+        has_namesake = extension(path, "source") not in ("", "js") and self._inventory.named(
+            posixpath.basename(path)
+        )
+        if not (has_namesake or is_usual(top) or points_at(mention, is_source=True)):
+            return "has no tie to the project"
         if not rest:
-            is_state = top.startswith(".") and path.endswith("/") and not is_usual(top)
-            return "is a tool's own folder" if is_state else ""
-        if sum(found.endswith(f"/{top}/") for found in self._inventory.named(top)) >= 3:
+            return "is a tool's own folder" if top.startswith(".") and not is_usual(top) else ""
+        if sum(f"/{found}".endswith(f"/{top}/") for found in self._inventory.named(top)) >= 3:
             return "describes many folders"
         second = rest.partition("/")[0]
         starts_a_project = is_usual(second) or posixpath.splitext(second)[0].isupper()
         has_moved = any(found != rest for found in self._inventory.ending_in(rest))
         is_project_name = "-" in top or top.isupper() or self._tree.exists(rest.removesuffix("/"))
-        if starts_a_project and is_project_name and not (has_moved and "/" in rest):
+        is_own_name = "-" in top and self._tree.exists(rest.removesuffix("/"))
+        if is_own_name or (
+            starts_a_project and is_project_name and not (has_moved and "/" in rest)
+        ):
             return "starts with the name of a repository"
         return ""
 
@@ -180,9 +205,10 @@ class Locator:
 def _is_named_for_reading(name: str, mention: Mention) -> bool:
     if name in path_words("names", "manifests"):
         return True
-    is_framework = re.fullmatch(r"[A-Z]\w+\.js|(?:node|next|vue|d3|three|chart)\.js", name)
-    is_source = bool(extension(name, "source"))
-    return not (is_framework or extension(name, "other")) and points_at(mention, is_source)
+    # Libraries are called chart.js as files are.
+    is_source = extension(name, "source") not in ("", "js")
+    is_library = re.fullmatch(r"[A-Z][a-z]+\.(?:js|sql)", name)
+    return not (is_library or extension(name, "other")) and points_at(mention, is_source)
 
 
 @gatherer

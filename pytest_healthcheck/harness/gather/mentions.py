@@ -149,7 +149,11 @@ def _is_command(text: str) -> bool:
     first, *rest = text.removeprefix("$ ").split() or [""]
     known = path_words("commands", "interpreters", "wrappers", "readers", "writers")
     has_options = "/" in first and any(word.startswith("-") and word.strip("-") for word in rest)
-    return first in known or has_options or (first.startswith("./") and not first.endswith("/"))
+    return (
+        first.rpartition("/")[2] in known
+        or has_options
+        or (first.startswith("./") and not first.endswith("/"))
+    )
 
 
 class _Session:

@@ -10,6 +10,7 @@ from pytest_healthcheck.harness.gather.vocabulary import path_words, wording
 _PLACE_IN_FILE = re.compile(r"(?<=\w)(?:::?[\w.:,~–-]+(?:\(\))?|#[\w-]+)$")
 _PATH = re.compile(r"[\w./+-]+(?:/\(\w[\w-]*\)/[\w./+-]*)*")
 _LINK = re.compile(r"[^:<>{}\[\]$*%|…\\~]+")
+_ENDING = re.compile(r"_[^_]|\.(?:test|spec|d|stories|module|config|g|e2e)\.")
 _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|ai|app|co|in|me|sh|rs|land)/|localhost/|www\.")
 
 
@@ -33,7 +34,7 @@ def path_of(mention: Mention) -> str | None:
     *folders, name = text.split("/")
     # `Vue.js/React` and `a.py/b.py` are pairs, and `.test.ts` is an ending.
     is_pair = any(extension(folder) for folder in folders)
-    is_ending = not folders and name.startswith((".", "_", "-")) and name.count(".") != 1
+    is_ending = not folders and bool(_ENDING.match(name)) and not mention.is_pointer
     return None if is_pair or is_ending or not text.strip("./") or text[0] in "-+" else text
 
 
@@ -80,7 +81,7 @@ def is_meant_as_path(path: str, mention: Mention, is_anchored: bool) -> bool:
     is_familiar = is_anchored or is_usual(top)
     match mention.kind:
         case "link":
-            return is_file or is_familiar or is_relative or path.endswith("/") or path.isupper()
+            return is_file or is_familiar or is_relative or path.endswith("/")
         case "import":
             return is_relative or extension(path) == "md" or (is_file and (is_familiar or not top))
         case "script":
@@ -88,7 +89,7 @@ def is_meant_as_path(path: str, mention: Mention, is_anchored: bool) -> bool:
         case "argument":
             return is_familiar
         case "prose":
-            return is_file
+            return is_file and (is_familiar or extension(path) != "js" or path.count("/") > 1)
     if path.endswith("/"):
         return path.partition("/")[0] not in path_words("names", "branch-prefixes")
     return is_file or is_anchored or top == "src"

@@ -21,6 +21,7 @@ from pytest_healthcheck.harness.gather.vocabulary import claude_code
         "duplicate-name": "agents with one name",
         "invalid-name": "name that Claude Code refuses",
         "unquoted": "invalid YAML that still loads",
+        "misspelt-key": "misspelt key",
         "unknown-key": "unknown key",
         "no-description": "skill without a description",
         **UNREAD,
@@ -60,7 +61,10 @@ def _judge(document: Document, kind: str) -> Findings:
         yield warn("unquoted", document.path, message, at=document.at(head.line), fix=fix)
     if head.loads:
         yield from _unknown_keys(document, kind)
-    elif head.state != "absent" and kind != "agent":  # An agent's is S6's to report.
+    # An agent's is S6's to report, and a rule needs none but for its paths.
+    elif head.state != "absent" and (
+        kind == "skill" or (kind == "rule" and head.fields.get("paths"))
+    ):
         yield unloadable_frontmatter(document)
 
 
@@ -74,11 +78,12 @@ def _unknown_keys(document: Document, kind: str) -> Findings:
         )
         if meant and document.frontmatter.is_set(meant):
             continue
-        # Rules are often shared with other programs, whose keys do no harm.
-        if meant or kind != "rule":
-            hint = f" (did you mean {meant}?)" if meant else ""
-            message = f"is ignored by Claude Code{hint}"
-            yield warn("unknown-key", f"{kind} key {key.text}", message, at=document.at(key.line))
+        subject, at = f"{kind} key {key.text}", document.at(key.line)
+        if meant:
+            yield warn("misspelt-key", subject, f"is ignored (did you mean {meant}?)", at=at)
+        elif kind != "rule":  # Rules are often shared with programs that have other keys.
+            fix = "Remove it. A skill keeps data of your own under `metadata`."
+            yield warn("unknown-key", subject, "is ignored by Claude Code", at=at, fix=fix)
 
 
 def _nearest(key: str, known: list[str]) -> str:
