@@ -1,12 +1,18 @@
-"""Runs pytest as a user would, in a process of its own, and reads the JSON report."""
+"""Runs pytest as a user would, in a process of its own, and validates the JSON report."""
 
 import json
 import subprocess
 import sys
 from dataclasses import dataclass
+from importlib.resources import files
+
+from jsonschema import Draft202012Validator
 
 # Development tools that a user's environment lacks, and that slow each start.
 PYTEST = [sys.executable, "-m", "pytest", "-p", "no:hypothesispytest", "-p", "no:anyio"]
+SCHEMA = Draft202012Validator(
+    json.loads(files("pytest_healthcheck.report").joinpath("report.schema.json").read_text())
+)
 
 
 @dataclass
@@ -61,4 +67,6 @@ class Auditor:
         assert "Traceback (most recent call last)" not in output, output
         assert "INTERNALERROR" not in output, output
         report = json.loads(self.json.read_text("utf-8")) if self.json.exists() else None
+        if report is not None:
+            SCHEMA.validate(report)
         return Run(process.returncode, output, report)
