@@ -1,0 +1,103 @@
+"""Sites as units of work, under local and remote workers, and a baseline across ports."""
+
+import socket
+import subprocess
+import sys
+from collections import Counter
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from tests.support.files import write_tree
+
+QUIET = ("--healthcheck-no-browser", "--healthcheck-no-external")
+
+
+def pages(number):
+    return {
+        "/": f'<title>Site {number}</title><a href="/a">a</a><a href="/gone{number}">b</a>',
+        "/a": "<h1>A</h1>",
+    }
+
+
+@contextmanager
+def remote_worker(folder):
+    """Start execnet's socket server in an empty folder, without the controller's variables."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{probe.getsockname()[1]}"
+    command = [sys.executable, "-u", "-m", "execnet.script.socketserver", address]
+    environment = {"HOME": str(folder)}
+    with subprocess.Popen(
+        command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            assert any("Entering Accept loop" in line for line in server.stdout)
+            yield ["--tx", f"socket={address}"]
+        finally:
+            server.kill()
+
+
+@pytest.mark.parametrize(("sites", "workers"), [(3, "4"), (20, "2"), (20, "remote")])
+def test_workers_give_the_same_results_and_crawl_each_site_once(
+    audit, serve, monkeypatch, tmp_path_factory, sites, workers
+):
+    servers = [serve(pages(number)) for number in range(sites)]
+    entry = '[[sites]]\nname = "site{}"\nurl = "{}"\nheaders = {{ X-Token = "${{TOKEN}}" }}\n'
+    entries = "".join(entry.format(n, server.url) for n, server in enumerate(servers))
+    write_tree(
+        audit.folder, {"healthcheck.toml": f'[checks."links.internal"]\nfail-at = 1\n{entries}'}
+    )
+    monkeypatch.setenv("TOKEN", "from-the-controller")
+    alone = audit("-m", "website", *QUIET)
+    for server in servers:
+        server.requests.clear()
+
+    with ExitStack() as stack:
+        args = ["-n", workers]
+        if workers == "remote":
+            folders = [tmp_path_factory.mktemp("worker") for _ in range(2)]
+            args = [
+                "--dist=load",
+                *(a for f in folders for a in stack.enter_context(remote_worker(f))),
+            ]
+        spread = audit("-m", "website", *QUIET, *args, "-v")
+
+    assert (spread.exit, spread["site2", "links.internal"]["status"]) == (1, "FAIL")
+    assert spread.report | {"timestamp": ""} == alone.report | {"timestamp": ""}
+    assert "[gw0]" in spread.output
+    assert "[gw1]" in spread.output
+    for server in servers:
+        assert Counter(server.asked("GET"))["/a"] == 1
+        assert server.requests[0].headers["X-Token"] == "from-the-controller"
+
+
+def test_the_site_checks_run_with_any_selected_check(audit, serve):
+    run = audit(f"--healthcheck-url={serve(pages(0)).url}", *QUIET, "-k", "fragments")
+    assert list(run.statuses) == ["site.reachable", "site.coverage", "links.fragments"]
+    assert f"/ {run.report['summary']['deselected']} deselected /" in run.output
+
+
+def test_a_baseline_holds_on_another_port_and_after_lines_move(audit, serve):
+    args = (*QUIET, "--healthcheck-baseline=known.json", "--healthcheck-strict")
+    first = serve(pages(0))
+    assert audit(f"--healthcheck-url={first.url}", *args, "--healthcheck-baseline-update").exit == 0
+    stored = (audit.folder / "known.json").read_text()
+
+    moved = serve({path: f"\n\n{html}" for path, html in pages(0).items()})
+    run = audit(f"--healthcheck-url={moved.url}", *args)
+    assert (run.exit, run.gate, run.report["fixed"]) == (0, "PASS", [])
+
+    moved.routes["/a"] += '<a href="/new">new</a>'
+    run = audit(f"--healthcheck-url={moved.url}", *args)
+    new = [
+        (c["id"], f["subject"])
+        for c in run.report["checks"]
+        for f in c["findings"]
+        if not f["baselined"]
+    ]
+    assert (run.exit, new) == (1, [("links.internal", "/new")])
+
+    moved.stop()
+    assert audit(f"--healthcheck-url={moved.url}", *args, "--healthcheck-baseline-update").exit == 1
+    assert (audit.folder / "known.json").read_text() == stored

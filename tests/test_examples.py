@@ -1,0 +1,58 @@
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from tests.support.files import REPOSITORY, write_tree
+from tests.support.projects import FAILS, HARNESS
+from tests.support.tools import program
+
+EXAMPLES = REPOSITORY / "examples"
+
+
+def test_the_workflows_pass_actionlint():
+    workflows = sorted(EXAMPLES.glob("ci/github-*.yml"))
+    linted = subprocess.run([program("actionlint"), *workflows], capture_output=True, text=True)
+    assert (len(workflows), linted.returncode, linted.stdout) == (2, 0, "")
+
+
+def test_the_gitlab_job_is_valid():
+    command = [sys.executable, "-m", "check_jsonschema", "--builtin-schema=vendor.gitlab-ci"]
+    assert subprocess.run([*command, EXAMPLES / "ci/gitlab-ci.yml"]).returncode == 0
+
+
+def test_the_gates_command_runs_and_keeps_its_reports(audit):
+    steps = yaml.safe_load((EXAMPLES / "ci/github-actions.yml").read_text())["jobs"]["health"][
+        "steps"
+    ]
+    command = next(step["run"] for step in steps if step.get("name") == "Audit")
+    write_tree(audit.folder, {**HARNESS, "dist/index.html": "<p>No title</p>"})
+    audit.json = audit.folder / "reports/health.json"
+    run = audit(*shlex.split(command)[1:])
+    assert (run.exit, run["seo.title"]["status"], run["S1"]["status"]) == (1, "FAIL", "PASS")
+    assert len(list(audit.folder.glob("reports/health.*"))) == 3
+
+
+@pytest.mark.parametrize(("files", "code"), [({}, 0), (FAILS, 1)])
+def test_the_pre_commit_hook_gates_the_harness(audit, files, code):
+    config = yaml.safe_load((EXAMPLES / "ci/pre-commit-config.yaml").read_text())
+    write_tree(audit.folder, {**HARNESS, **files})
+    assert audit(*shlex.split(config["repos"][0]["hooks"][0]["entry"])[1:]).exit == code
+
+
+def test_the_skills_pass_our_own_checks(audit):
+    shutil.copytree(EXAMPLES / "skills", write_tree(audit.folder, HARNESS) / ".claude/skills")
+    run = audit("-m", "harness")
+    assert (run.gate, run["S3"]["status"], run["wiring.frontmatter"]["status"]) == ("PASS",) * 3
+
+
+def test_the_custom_check_is_the_documented_one_and_finds_its_fault(audit, serve):
+    source = (EXAMPLES / "custom-check/acme_checks.py").read_text()
+    assert source in (REPOSITORY / "docs/custom-checks.md").read_text()
+    site = serve({"/": '<a href="/draft">Draft</a>', "/draft": "<p>Lorem <b>ipsum</b></p>"})
+    config = EXAMPLES / "custom-check/healthcheck.toml"
+    run = audit(f"--healthcheck-url={site.url}", f"--healthcheck-config={config}", "-m", "acme")
+    assert (run.exit, run.codes("acme.no-lorem")) == (1, [("FAIL", "placeholder", "/draft")])
