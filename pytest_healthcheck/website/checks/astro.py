@@ -1,0 +1,37 @@
+"""The check of an Astro project's build."""
+
+from pytest_healthcheck.core.check import check
+from pytest_healthcheck.core.finding import Findings, Location, Note, fail, warn
+from pytest_healthcheck.website.gather.astro.build import Build
+
+
+@check(
+    "astro.build",
+    markers=("content",),
+    expected="The output folder has each static route's page, each asset that it refers to and "
+    "a 404 page, and no localhost URL.",
+    fix="Delete the output folder and run astro build again.",
+    codes={
+        "missing-page": "page not built",
+        "missing-asset": "asset missing",
+        "no-404": "no 404 page",
+        "localhost": "localhost URL",
+    },
+)
+def build(built: Build) -> Findings:
+    """The build is complete.
+
+    A stale or half-copied output folder deploys without complaint, and loses pages or styles.
+    """
+    for path, source in built.missing_pages:
+        yield fail("missing-page", path, f"has no page in {built.folder}/", at=Location(source))
+    for asset, at in built.missing_assets:
+        yield fail("missing-asset", asset, f"is not in {built.folder}/", at=at)
+    if not built.has_404:
+        fix = "Add src/pages/404.astro."
+        yield warn("no-404", "404.html", f"is not in {built.folder}/", fix=fix)
+    for origin, at in built.local_origins:
+        host = origin.partition("//")[2].removesuffix(f":{origin.rpartition(':')[2]}")
+        fix = "Set `site` in the Astro config, and write no local address into pages."
+        yield warn("localhost", host, f"is built in as {origin}", at=at, fix=fix)
+    yield Note(f"{built.routes} static routes in {built.folder}/")

@@ -1,0 +1,1 @@
+"""Reads an Astro project: its config, its build, and the sources of a Starlight site."""
