@@ -34,4 +34,4 @@ def build(built: Build) -> Findings:
         host = origin.partition("//")[2].removesuffix(f":{origin.rpartition(':')[2]}")
         fix = "Set `site` in the Astro config, and write no local address into pages."
         yield warn("localhost", host, f"is built in as {origin}", at=at, fix=fix)
-    yield Note(f"{built.routes} static routes in {built.folder}/")
+    yield Note(f"{built.routes} static route{'' if built.routes == 1 else 's'} in {built.folder}/")

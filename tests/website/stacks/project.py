@@ -3,7 +3,7 @@
 import json
 
 from tests.support.files import write_tree
-from tests.support.sites import judge_site
+from tests.support.site import judge_site
 
 DOCS = "src/content/docs"
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather.script.evaluate import default_export
-from pytest_healthcheck.website.gather.script.values import Call, Unknown, from_json, get
+from pytest_healthcheck.website.gather.script.values import Call, Record, Unknown, from_json, get
 from tests.support.files import write_tree
 
 
@@ -179,4 +179,4 @@ _TOKENS = (
 def test_no_script_crashes_the_reader(read, tokens, as_value):
     code = " ".join(tokens)
     value = read(f"export default {code}" if as_value else f"{code}\nexport default [a, b]")
-    assert size(value) < 100
+    assert isinstance(value, str | float | bool | tuple | Record | Unknown | None)

@@ -38,7 +38,7 @@ _CONSTANTS: dict[str, Value] = {"true": True, "false": False, "null": None, "und
 _URL_PARTS = ("href", "origin", "host", "hostname", "pathname")
 _BUILD_MODE: dict[str, Value] = {"PROD": True, "DEV": False, "MODE": "production"}
 _LARGEST = 100_000
-"""Bounds strings and lists, which a few lines of constants can double without end."""
+"""Bounds strings, lists and objects, which a few lines of constants can double without end."""
 
 
 def default_export(path: Path, settings: Settings) -> Value:
@@ -56,6 +56,17 @@ class _Reader:
     environment: Environment
     folder: Path
     modules: dict[str, "_Module | Unknown"] = field(default_factory=dict)
+    sizes: dict[int, tuple[Value, int]] = field(default_factory=dict)
+    """By identity. Each value is kept, so that no other can take its id."""
+
+    def size(self, value: Value) -> int:
+        """Count the values in a value, a shared one as often as it appears."""
+        if not isinstance(value, tuple | Record):
+            return 1
+        if id(value) not in self.sizes:
+            children = value if isinstance(value, tuple) else value.fields.values()
+            self.sizes[id(value)] = value, 1 + sum(map(self.size, children))
+        return self.sizes[id(value)][1]
 
     def export(self, path: Path, name: str) -> Value:
         key = os.path.realpath(path)
@@ -155,8 +166,8 @@ class _Module:
             return _CONSTANTS[node.type]
         method = getattr(self, f"_of_{node.type}", self._unknown)
         value: Value = method(node)
-        too_large = isinstance(value, str | tuple) and len(value) > _LARGEST
-        return Unknown(f"{self._place(node)} gives too large a value") if too_large else value
+        size = len(value) if isinstance(value, str) else self.reader.size(value)
+        return Unknown(f"{self._place(node)} gives too large a value") if size > _LARGEST else value
 
     def _place(self, node: Node) -> str:
         return f"{self.shown}:{node.start_point.row + 1}"

@@ -121,7 +121,8 @@ def _read_statement(statement: Node, script: Script) -> bool:
         assignment = parts(statement)[0]
         if assignment.type == "assignment_expression":
             target = text(part(assignment, "left"))
-            if found := re.fullmatch(r"module\.exports|(?:module\.)?exports\.(\w+)", target):
+            found = re.fullmatch(r"module\.exports|(?:module\.)?exports\.(\w+)", target)
+            if found and "default" not in script.exports:
                 script.exports[found[1] or "default"] = Local(part(assignment, "right"))
                 script.common_js = True
                 return True
