@@ -114,7 +114,9 @@ def translations(docs: Docs, locales: Locales, versions: Versions, limits: Parit
     originals = pages.pop(locales.default, None)
     if not originals:
         fix = "Set `defaultLocale` to one of `locales`, and put its pages in that locale's folder."
-        yield fail("no-default", locales.default, "is the default locale, but has no pages", fix=fix)
+        yield fail(
+            "no-default", locales.default, "is the default locale, but has no pages", fix=fix
+        )
         return
     for locale, own in pages.items():
         gap = abs(len(own) - len(originals)) * 100
@@ -250,7 +252,9 @@ def drafts(drafts: Drafts) -> Findings:
     unverified = [d.shown for d in drafts.all if d.shown.answer.state is State.UNVERIFIED]
     for draft in drafts.all:
         if draft.is_served:
-            yield fail("served", draft.shown.path, "is a draft, but served", at=draft.doc.at("draft"))
+            yield fail(
+                "served", draft.shown.path, "is a draft, but served", at=draft.doc.at("draft")
+            )
     for shown in unverified:
         yield from _unverified(shown.path, shown.answer.outcome)
     yield Note(f"{len(drafts.all)} draft{'' if len(drafts.all) == 1 else 's'} in the sources")

@@ -87,8 +87,7 @@ def _start_url(site: Site, cleanup: ExitStack) -> str:
         return str(site.url)
     from pytest_healthcheck.website.gather.net.static_host import static_host
 
-    base = urls.path_of(site.production_url) if site.production_url else "/"
-    return cleanup.enter_context(static_host(site.dir, base))
+    return cleanup.enter_context(static_host(site.dir, site.base))
 
 
 def _is_same_site(before: str, after: str) -> bool:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pytest_healthcheck.website.gather.stack.detect import Stack
+
 
 @dataclass(frozen=True)
 class Site:
@@ -16,4 +18,6 @@ class Site:
     """The address that the audited one stands for. It ends in a slash."""
     headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     exclude: tuple[str, ...] = ()
-    stack: str | None = None
+    stack: Stack | None = None
+    base: str = "/"
+    """The path under which a built folder is served."""

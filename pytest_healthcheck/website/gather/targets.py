@@ -16,9 +16,13 @@ from pytest_healthcheck.core.settings import Settings, SiteSettings
 from pytest_healthcheck.core.suite import NoTarget, Target
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.production import detect_production_url
+from pytest_healthcheck.website.gather.script.values import Unknown
 from pytest_healthcheck.website.gather.site import Site
+from pytest_healthcheck.website.gather.stack.address import address_of, base_path
+from pytest_healthcheck.website.gather.stack.detect import STACK_GROUPS, Stack, detect_stack
 
-NO_SITE = "No URL provided and no website project detected. Run: pytest --healthcheck-url=<url>"
+_GIVE_A_URL = "Run: pytest --healthcheck-url=<url>"
+NO_SITE = f"No URL provided and no website project detected. {_GIVE_A_URL}"
 
 _HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
@@ -26,18 +30,50 @@ _LOOPBACK = re.compile(r"(?:localhost|127(?:\.\d+){3}|\[::1\])(?:$|[:/])")
 
 
 def targets(settings: Settings) -> list[Target]:
-    entries = _entries(settings)
-    if not entries:
-        raise NoTarget(NO_SITE)
+    entries = _entries(settings) or [SiteSettings(url=_detected_url(settings))]
     if settings.production_url and len(entries) > 1:
         raise ConfigError("production-url stands for one site: set it in each [[sites]] entry")
     sites = list(dict.fromkeys(_site(entry, settings) for entry in entries))
+    if len(sites) > 1 and settings.stack is None:
+        sites = [
+            site if _is_projects(site, settings) else replace(site, stack=None) for site in sites
+        ]
     return [_target(site) for site in _named(sites)]
 
 
 def _target(site: Site) -> Target:
-    facts = {"url": site.url or site.production_url, "stack": site.stack}
-    return Target("website", site.name, site, local=site.dir is not None, facts=facts)
+    stack = site.stack
+    groups = stack.groups if stack else frozenset()
+    return Target(
+        "website",
+        site.name,
+        site,
+        # The checks of a stack's own groups read the project's files.
+        local=site.dir is not None or bool(groups),
+        without_groups=STACK_GROUPS - groups,
+        facts={"url": site.url or site.production_url, "stack": stack.name if stack else None},
+    )
+
+
+def _detected_url(settings: Settings) -> str:
+    stack = detect_stack(settings)
+    if stack is None:
+        raise NoTarget(NO_SITE)
+    url = address_of(stack, settings)
+    if isinstance(url, Unknown):
+        raise ConfigError(
+            f"No URL provided for this {stack.name} project: {url.why}. {_GIVE_A_URL}"
+        )
+    return url
+
+
+def _is_projects(site: Site, settings: Settings) -> bool:
+    """Tell whether one of several sites is built from the project that was found."""
+    if site.dir is not None or site.stack is None:
+        return True
+    own = address_of(site.stack, settings)
+    hosts = {urls.host_of(url) for url in (site.url, site.production_url) if url}
+    return isinstance(own, str) and urls.host_of(own) in hosts
 
 
 def _entries(settings: Settings) -> list[SiteSettings]:
@@ -74,8 +110,9 @@ def _site(entry: SiteSettings, settings: Settings) -> Site:
     if production:
         production = _as_folder(_address(production, "production-url")[0])
     folder = _folder(entry.dir) if entry.dir is not None else None
+    stack = detect_stack(settings, folder)
     if folder is not None and not production:
-        production = detect_production_url(folder, settings.limits)
+        production = _built_for(folder, stack, settings)
     common = [_split_header(header) for header in settings.header]
     own = list(entry.headers.items())
     layers = own + common if "header" in settings.given else common + own
@@ -86,8 +123,27 @@ def _site(entry: SiteSettings, settings: Settings) -> Site:
         production_url=production or None,
         headers=_headers(credentials + layers),
         exclude=(*settings.exclude, *entry.exclude),
-        stack=settings.stack,
+        stack=stack,
+        base=_base(production, stack if folder else None, settings),
     )
+
+
+def _built_for(folder: Path, stack: Stack | None, settings: Settings) -> str | None:
+    """Give the config's address, unless the pages show that they were built under another base."""
+    declared = detect_production_url(folder, settings.limits)
+    configured = address_of(stack, settings) if stack else None
+    if not isinstance(configured, str) or _LOOPBACK.match(configured.partition("//")[2]):
+        return declared
+    configured = _as_folder(configured)
+    return (
+        declared if declared and urls.path_of(declared) != urls.path_of(configured) else configured
+    )
+
+
+def _base(production: str | None, stack: Stack | None, settings: Settings) -> str:
+    if production:
+        return urls.path_of(production)
+    return base_path(stack, settings) if stack else "/"
 
 
 def _address(written: str, key: str) -> tuple[str, list[tuple[str, str]]]:

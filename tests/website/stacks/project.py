@@ -9,7 +9,9 @@ DOCS = "src/content/docs"
 
 
 def page(title="Title", description="Words.", more="", body=""):
-    lines = [f"{key}: {text}" for key, text in (("title", title), ("description", description)) if text]
+    lines = [
+        f"{key}: {text}" for key, text in (("title", title), ("description", description)) if text
+    ]
     return "\n".join(["---", *lines, more, "---", body])
 
 
@@ -35,6 +37,8 @@ def starlight_project(docs, options="", astro="", imports=""):
 
 
 def judge_project(check, root, files, dist=(), site=None, **settings):
-    built = {f"dist/{name}": text for name, text in {"index.html": "<h1>Home</h1>", **dict(dist)}.items()}
+    built = {
+        f"dist/{name}": text for name, text in {"index.html": "<h1>Home</h1>", **dict(dist)}.items()
+    }
     write_tree(root, files | built)
     return judge_site(check, site or root / "dist", root=root, start=root, **settings)

@@ -64,7 +64,11 @@ def found(tmp_path, monkeypatch):
         (NEXT | {".env.local": f'NEXT_PUBLIC_SITE_URL="{URL}"'}, "nextjs", URL),
         ({"next.config.js": "exports.basePath = '/a'"}, "nextjs", "http://localhost:3000/a/"),
         (GATSBY | HOMEPAGE, "gatsby", URL),
-        (HOMEPAGE | {"config.toml": "base_url = 'x'", "config.json": '{"baseURL": "x"}'}, "generic", URL),
+        (
+            HOMEPAGE | {"config.toml": "base_url = 'x'", "config.json": '{"baseURL": "x"}'},
+            "generic",
+            URL,
+        ),
     ],
 )
 def test_each_stack_gives_its_address(found, files, stack, url):
@@ -91,7 +95,10 @@ def test_an_address_that_cannot_be_read_is_asked_for(found, files, words):
     assert found(files, url=(URL,))[0].facts["stack"]
 
 
-@pytest.mark.parametrize("files", [{}, {"package.json": "{}"}, {"package.json": "[1"}])
+@pytest.mark.parametrize(
+    "files",
+    [{}, {"package.json": '{"homepage": "https://github.com/a/b#readme"}'}, {"package.json": "[1"}],
+)
 def test_no_marker_is_no_target(found, files):
     with pytest.raises(NoTarget, match=r"^No URL provided and no website project detected\."):
         found(files)

@@ -47,7 +47,11 @@ def healthy_docs():
     docs["it/guides/g0.md"] = doc("it/", "guides/g0", "draft: true")
     docs["plans.md"] = doc("", "plans", "draft: true")
     for version in ("1.0", "2.0"):
-        for name, slug in (("index", ""), ("What's New", "/whats-new"), ("guides/g1", "/guides/g1")):
+        for name, slug in (
+            ("index", ""),
+            ("What's New", "/whats-new"),
+            ("guides/g1", "/guides/g1"),
+        ):
             docs[f"{version}/{name}.md"] = doc("", name, f"slug: '{version}{slug}'")
     return docs
 

@@ -139,7 +139,9 @@ def test_another_projects_config_cannot_read_our_secrets(read, tmp_path, monkeyp
     assert (type(get(config, "a")), get(config, "b")) == (Unknown, "x")
 
 
-@pytest.mark.parametrize("double", ["A + A", "[...A, ...A]", "[A, A]", "[{ items: A }, { items: A }]"])
+@pytest.mark.parametrize(
+    "double", ["A + A", "[...A, ...A]", "[A, A]", "[{ items: A }, { items: A }]"]
+)
 def test_constants_that_double_are_cut_short(read, double):
     lines = [f"const a{n + 1} = {double.replace('A', f'a{n}')}" for n in range(40)]
     start = "'x'" if "+" in double else "['x']"

@@ -32,7 +32,9 @@ def listing(count):
     return f"sidebar: {[f'p{number}' for number in range(count)]},"
 
 
-@pytest.mark.parametrize(("listed", "status"), [(10, "PASS"), (9, "WARN"), (8, "WARN"), (7, "FAIL")])
+@pytest.mark.parametrize(
+    ("listed", "status"), [(10, "PASS"), (9, "WARN"), (8, "WARN"), (7, "FAIL")]
+)
 def test_up_to_a_fifth_may_be_left_out_of_the_sidebar(judged, listed, status):
     assert judged(starlight.sidebar, pages(10), listing(listed)).status == status
 
@@ -53,7 +55,9 @@ def test_up_to_a_fifth_may_be_left_out_of_the_sidebar(judged, listed, status):
     ],
 )
 def test_each_kind_of_sidebar_item(judged, item, listed):
-    result = judged(starlight.sidebar, {"My Guides/What's New/index.mdx": page()}, f"sidebar: [{item}]")
+    result = judged(
+        starlight.sidebar, {"My Guides/What's New/index.mdx": page()}, f"sidebar: [{item}]"
+    )
     assert result.status == ("PASS" if listed else "FAIL")
 
 
@@ -145,7 +149,15 @@ def test_search(judged, options, dist, status, code):
 
 @pytest.mark.parametrize(
     ("count", "status"),
-    [(19, "PASS"), (21, "PASS"), (18, "WARN"), (16, "WARN"), (15, "FAIL"), (25, "FAIL"), (0, "FAIL")],
+    [
+        (19, "PASS"),
+        (21, "PASS"),
+        (18, "WARN"),
+        (16, "WARN"),
+        (15, "FAIL"),
+        (25, "FAIL"),
+        (0, "FAIL"),
+    ],
 )
 def test_a_locale_is_compared_by_its_files(judged, count, status):
     docs = pages(20) | pages(count, "it/") | {"it/draft.md": page(more="draft: true")}
@@ -155,7 +167,11 @@ def test_a_locale_is_compared_by_its_files(judged, count, status):
 @pytest.mark.parametrize(
     ("options", "astro", "codes"),
     [
-        ("defaultLocale: 'en', locales: { en: {}, 'zh-cn': {} }", "", [("FAIL", "uneven", "zh-cn")]),
+        (
+            "defaultLocale: 'en', locales: { en: {}, 'zh-cn': {} }",
+            "",
+            [("FAIL", "uneven", "zh-cn")],
+        ),
         ("defaultLocale: 'de', locales: { en: {}, de: {} }", "", [("FAIL", "no-default", "de")]),
         ("locales: { en: {}, 'zh-cn': {} }", "", [("FAIL", "no-default", "root")]),
         (

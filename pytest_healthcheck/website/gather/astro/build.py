@@ -44,7 +44,9 @@ def build(project: AstroProject, docs: Routes | None, site: Site, settings: Sett
     output = _output(project, site)
     folder, limits = Folder(output), settings.limits
     routes = dict(_static_routes(project, limits))
-    routes |= {slug: r.doc.file for slug, r in docs.by_slug.items() if slug != "404"} if docs else {}
+    routes |= (
+        {slug: r.doc.file for slug, r in docs.by_slug.items() if slug != "404"} if docs else {}
+    )
     assets = get(project.config, "build", "assets")
     assets = assets.strip("/") if isinstance(assets, str) else "_astro"
     # An asset is told by its folder, because the base or a CDN's prefix may stand before that.

@@ -8,7 +8,7 @@ from pathlib import Path
 from pytest_healthcheck.core.errors import CheckError, Skip
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.settings import Settings
-from pytest_healthcheck.website.gather.net.fetcher import Fetcher
+from pytest_healthcheck.website.gather.arrival import Arrival, shared_fetcher
 from pytest_healthcheck.website.gather.script.values import Call, Unknown, Value, get, items
 from pytest_healthcheck.website.gather.site import Site
 from pytest_healthcheck.website.gather.stack.address import as_base, script_config
@@ -30,7 +30,9 @@ class AstroProject:
     def place(self, key: str, default: str) -> Path:
         """Give the folder that a key such as ``srcDir`` names."""
         written = known(get(self.config, key), key)
-        return Path(os.path.normpath(self.folder / (written if isinstance(written, str) else default)))
+        return Path(
+            os.path.normpath(self.folder / (written if isinstance(written, str) else default))
+        )
 
     @property
     def base(self) -> str:
@@ -46,7 +48,9 @@ class AstroProject:
 
 
 @gatherer
-def astro_project(site: Site, reachable: Fetcher, settings: Settings) -> AstroProject:
+def astro_project(site: Site, arrival: Arrival, settings: Settings) -> AstroProject:
+    # A site that cannot be reached blocks these checks, as it does all others.
+    shared_fetcher(arrival)
     stack = site.stack
     if stack is None or not stack.is_astro or stack.config is None:
         raise Skip("no astro.config file was found")

@@ -10,6 +10,7 @@ from pytest_healthcheck.website.gather.astro.project import AstroProject
 from pytest_healthcheck.website.gather.crawl.result import Crawl
 from pytest_healthcheck.website.gather.net.answer import Answer, Cause, Failure, State
 from pytest_healthcheck.website.gather.net.fetcher import Fetcher
+from pytest_healthcheck.website.gather.pages import Pages
 from pytest_healthcheck.website.gather.script.values import get
 
 
@@ -68,8 +69,8 @@ class Served:
 
 
 @gatherer
-def served(project: AstroProject, fetcher: Fetcher, crawl: Crawl) -> Served:
-    address, config = fetcher.address, project.config
+def served(project: AstroProject, fetcher: Fetcher, pages: Pages) -> Served:
+    address, config, crawl = fetcher.address, project.config, pages.crawl
     if address.production is not None and address.from_folder:
         root = address.audited(address.production)
     else:

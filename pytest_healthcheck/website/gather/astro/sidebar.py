@@ -133,5 +133,7 @@ def _is_exempt(route: Route, left_out: list[str]) -> bool:
         or get(doc.data, "sidebar", "hidden") is True
         # starlight-sidebar-topics marks a page that is unlisted on purpose in this way.
         or bool(doc.text("topic"))
-        or any(fnmatchcase(f"/{slug}", glob) for glob in left_out for slug in (route.slug, doc.slug))
+        or any(
+            fnmatchcase(f"/{slug}", glob) for glob in left_out for slug in (route.slug, doc.slug)
+        )
     )

@@ -23,7 +23,7 @@ _DECLARATIONS = ("lexical_declaration", "variable_declaration")
 _GROWING_METHODS = ("push", "unshift")
 _CHANGING_METHODS = ("splice", "pop", "shift", "fill", "forEach")
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.S)
-_CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
+_CONTROLS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "0": "\0", "\n": ""}
 
 
 @dataclass(frozen=True)

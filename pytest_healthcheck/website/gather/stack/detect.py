@@ -1,6 +1,7 @@
 """Finds a site's project by its marker files. No script is parsed here."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,11 @@ from pytest_healthcheck.website.gather.script.values import Record, Unknown, Val
 from pytest_healthcheck.website.gather.stack.files import first_file, read_data
 
 STARLIGHT = "@astrojs/starlight"
+STACK_GROUPS = frozenset({"astro", "starlight"})
 
+_GROUPS = {"astro": frozenset({"astro"}), "astro-starlight": STACK_GROUPS}
+# npm init writes the repository's page as the homepage, and that is nobody's site to audit.
+_REPOSITORY_PAGE = re.compile(r"#readme$|^https?://(?:www\.)?(?:github|gitlab|npmjs)\.com/")
 _SCRIPTS = ("mjs", "js", "ts", "mts", "cjs", "cts")
 _HUGO_FORMATS = ("toml", "yaml", "yml", "json")
 _DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies")
@@ -28,7 +33,12 @@ class Stack:
 
     @property
     def is_astro(self) -> bool:
-        return self.framework in ("astro", "astro-starlight")
+        return "astro" in self.groups
+
+    @property
+    def groups(self) -> frozenset[str]:
+        """The groups of checks that only this stack has."""
+        return _GROUPS.get(self.framework, frozenset())
 
 
 def detect_stack(settings: Settings, built: Path | None = None) -> Stack | None:
@@ -76,7 +86,9 @@ def _match(folder: Path, names: list[str], limits: Limits) -> Stack | None:
         # Whoever names Starlight needs no package.json to prove it.
         marker = _MARKERS["astro" if names == ["astro-starlight"] else name]
         if config := marker(folder, limits):
-            return _hosted(config, limits) if name == "netlify" else Stack(name, name, folder, config)
+            return (
+                _hosted(config, limits) if name == "netlify" else Stack(name, name, folder, config)
+            )
     return None
 
 
@@ -115,7 +127,8 @@ def _hugo(folder: Path, limits: Limits) -> Path | None:
 def _generic(folder: Path, limits: Limits) -> Path | None:
     package = folder / "package.json"
     homepage = get(read_data(package, limits), "homepage")
-    return package if homepage and isinstance(homepage, str) else None
+    is_site = homepage and isinstance(homepage, str) and not _REPOSITORY_PAGE.search(homepage)
+    return package if is_site else None
 
 
 _MARKERS: dict[str, Callable[[Path, Limits], Path | None]] = {
