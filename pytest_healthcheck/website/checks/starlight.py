@@ -145,8 +145,8 @@ def translations(docs: Docs, locales: Locales, versions: Versions, limits: Parit
 def frontmatter(docs: Docs) -> Findings:
     """Pages have a title and a description.
 
-    The build stops without a title, and search engines show the description. Drafts and the
-    404 page need none.
+    The build stops without a title, and search engines show the description. A draft needs
+    no description yet.
     """
     total = 0
     for doc in docs.all:
@@ -156,7 +156,7 @@ def frontmatter(docs: Docs) -> Findings:
             continue
         if not doc.text("title"):
             yield fail("no-title", doc.file, "has no title", at=at)
-        if not doc.is_draft and not doc.is_404:
+        if not doc.is_draft:
             total += 1
             if not doc.text("description"):
                 yield warn("no-description", doc.file, "has no description", at=at)

@@ -80,6 +80,12 @@ def test_pages_that_belong_in_no_sidebar_are_exempt(judged):
     assert result.findings[0].count == 2
 
 
+def test_a_collection_without_a_loader_leaves_out_underscored_folders(judged):
+    files = {"src/content/config.ts": "defineCollection({ schema: docsSchema() })"}
+    docs = pages(1) | {"_parts/footer.mdx": "No frontmatter."}
+    assert judged(starlight.frontmatter, docs, files=files).status == "PASS"
+
+
 def test_no_sidebar_means_all_pages(judged):
     assert judged(starlight.sidebar, pages(2)).status == "PASS"
 
@@ -195,7 +201,7 @@ def test_translations_need_two_known_locales(judged, options):
 @pytest.mark.parametrize(("bare", "status"), [(0, "PASS"), (1, "WARN"), (2, "FAIL")])
 def test_one_page_in_twenty_may_lack_a_description(judged, bare, status):
     docs = pages(20) | dict.fromkeys(pages(bare), page(description=""))
-    docs |= {"404.md": page(description=""), "d.md": page(description="", more="draft: true")}
+    docs |= {"d.md": page(description="", more="draft: true")}
     assert judged(starlight.frontmatter, docs).status == status
 
 

@@ -21,6 +21,7 @@ from pytest_healthcheck.website.gather.stack.files import first_file, from_yaml
 MARKDOWN = (".md", ".markdown", ".mdown", ".mkdn", ".mkd", ".mdwn", ".mdx", ".mdoc")
 
 _FRONTMATTER = re.compile(r"\A(?:\s*\n)?(---|\+\+\+)(.*?\n)(?:---|\+\+\+)", re.DOTALL)
+_OWN_SLUGS = re.compile(r"docsLoader\(\s*\{[^}]*generateId")
 _COLLECTIONS = [
     f"{stem}.{end}" for stem in ("content.config", "content/config") for end in ("ts", "mjs", "js")
 ]
@@ -60,8 +61,8 @@ class Doc:
 @dataclass(frozen=True)
 class Docs:
     all: tuple[Doc, ...]
-    own_slugs: str
-    """The collection's config file, if it makes slugs by code of its own."""
+    own_slugs: bool
+    """The collection makes its slugs by code of its own."""
 
     @property
     def published(self) -> tuple[Doc, ...]:
@@ -93,17 +94,25 @@ class Routes:
 def docs(site: Starlight, settings: Settings) -> Docs:
     source = site.project.place("srcDir", "src")
     folder = source / "content/docs"
-    files = [f for f in files_under(folder) if f.suffix in MARKDOWN and f.name[0] != "_"]
+    config = _collections(source, settings.limits)
+    # A collection without a loader, as before Astro 5, also leaves out folders named with "_".
+    first = 0 if config and "loader" not in config.lower() else -1
+    files = [
+        file
+        for file in files_under(folder)
+        if file.suffix in MARKDOWN
+        and not any(name[0] == "_" for name in file.relative_to(folder).parts[first:])
+    ]
     if not files:
         raise Skip(f"{site.project.shown(folder)} holds no pages")
     found = (_doc(file, folder, site.project.shown(file), settings.limits) for file in files)
-    return Docs(tuple(found), _own_slugs(source, settings.limits))
+    return Docs(tuple(found), own_slugs=_OWN_SLUGS.search(config) is not None)
 
 
 @gatherer
 def routes(docs: Docs, locales: Locales) -> Routes:
     if docs.own_slugs:
-        raise Skip(f"slugs cannot be read: {docs.own_slugs} makes them with generateId")
+        raise Skip("slugs cannot be read: the docs collection makes them with generateId")
     found = {doc.slug: Route(doc, *locales.split(doc.slug)) for doc in docs.published}
     for route in [route for route in found.values() if route.locale == locales.default]:
         for locale in locales.keys:
@@ -156,10 +165,10 @@ def _frontmatter(text: str, limits: Limits) -> tuple[str, Value]:
     return found[0], from_yaml(parse_yaml(found[2], limits, first_line))
 
 
-def _own_slugs(source: Path, limits: Limits) -> str:
+def _collections(source: Path, limits: Limits) -> str:
+    """Give the text of the file that defines the content collections, if there is one."""
     config = first_file(source, _COLLECTIONS)
     try:
-        text = read_text(config, limits.file_bytes).text if config else ""
+        return read_text(config, limits.file_bytes).text if config else ""
     except Unreadable:
         return ""
-    return config.name if config and re.search(r"docsLoader\(\s*\{[^}]*generateId", text) else ""
