@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.audit import Auditor
 from tests.support.server import Server
+from tests.support.tls import Authority
 
 pytest_plugins = ["pytester"]
 
@@ -29,6 +30,15 @@ def serve():
     """Start loopback servers: ``serve({"/": "<h1>Hi</h1>", "/old": redirect("/")})``."""
     with ExitStack() as servers:
         yield lambda *args, **options: servers.enter_context(Server(*args, **options))
+
+
+@pytest.fixture
+def authority(tmp_path_factory, monkeypatch):
+    """Make the only authority that the audit trusts: ``serve(tls=authority.issue().context())``."""
+    made = Authority(tmp_path_factory.mktemp("authority"))
+    monkeypatch.setenv("SSL_CERT_FILE", str(made.file))
+    monkeypatch.delenv("SSL_CERT_DIR", raising=False)
+    return made
 
 
 @pytest.fixture
