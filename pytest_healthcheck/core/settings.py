@@ -29,6 +29,11 @@ class Limits:
     retry_after_seconds: float = 30
     connections: int = 8
     external_connections: int = 2
+    browser_pages: int = 10
+    browser_seconds: float = 60
+    lighthouse_seconds: float = 180
+    pa11y_seconds: float = 90
+    lock_seconds: float = 1800
     file_bytes: int = 5 * MB
     nesting: int = 100
     yaml_nodes: int = 500_000
@@ -96,6 +101,8 @@ class Settings:
     no_external: bool = False
     obey_robots: bool = False
     no_browser: bool = False
+    browser_sandbox: bool = True
+    lighthouse_preset: Literal["mobile", "desktop"] = "mobile"
     stack: str | None = None
     ahrefs: Path | None = None
 

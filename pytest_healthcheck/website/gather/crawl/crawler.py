@@ -9,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
+from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -80,7 +81,7 @@ class Crawler:
     ) -> Crawl:
         """Follow links from the start page, and then from the listed pages that remain."""
         frontier = self._frontier
-        with self._parsers, Threads(self._limits.connections) as threads:
+        with closing(self._renderer), self._parsers, Threads(self._limits.connections) as threads:
             self._begin(start)
             self._drain(threads, show)
             pages = tuple(dict.fromkeys(filter(self._address.in_scope, listed())))
@@ -149,7 +150,13 @@ class Crawler:
             answer = self._fetcher.probe(url, follow=False)
             if not (answer.ok and answer.is_html):
                 return _Visit(answer)
-        return self._with_body(self._fetcher.get(url, follow=False, read=self._is_worth_reading))
+        visit = self._with_body(self._fetcher.get(url, follow=False, read=self._is_worth_reading))
+        parsed = visit.facts() if self._rendering else None
+        try:
+            return self._rendered(visit) if parsed is not None and parsed.is_shell else visit
+        except CheckError as error:
+            failure = Failure(Cause.DROPPED, f"could not be rendered: {error}")
+            return _Visit(replace(visit.answer, failure=failure))
 
     def _is_worth_reading(self, answer: Answer) -> bool:
         is_page = may_hold_html(answer) and self._address.in_scope(answer.url)
@@ -184,14 +191,6 @@ class Crawler:
 
     def _take_page(self, visit: _Visit) -> Document | None:
         answer, parsed = visit.answer, visit.facts()
-        if parsed is not None and parsed.is_shell and self._rendering:
-            try:
-                visit = self._rendered(visit)
-                parsed = visit.facts()
-            except CheckError as error:
-                failed = Failure(Cause.DROPPED, f"could not be rendered: {error}")
-                self._ledger.note(replace(answer, failure=failed))
-                return None
         if parsed is None or visit.body is None:
             depth = f"{self._limits.page_nesting:,} elements deep (limits.page-nesting)"
             failure: Failure | None = Failure(Cause.LIMIT, f"is nested more than {depth}")

@@ -26,6 +26,11 @@ class Missing:
         """Judge a page by its likeness to the made-up path's."""
         if self.page is None or self.answer.hops or page.likeness != self.page.likeness:
             return None
+        # As with an HTTP redirect, one that an app's router makes may well be meant.
+        if page.redirects_to is not None:
+            led_to = urls.path_of(page.redirects_to)
+            is_alike = page.redirects_to == self.page.redirects_to
+            return _SOFT_404 if is_alike and _ERROR_PATH.search(led_to) else None
         # The fallback is a real page too, at its own address: the start page or /404.html.
         homes = (self.address.url, self.address.root, self.address.root[:-1])
         if page.is_error_page or urls.stem_of(url) in (*map(urls.stem_of, homes), self._top):

@@ -1,0 +1,86 @@
+"""Accessibility, as axe-core, pa11y and Lighthouse judge it."""
+
+from pytest_healthcheck.core.check import Effort, check
+from pytest_healthcheck.core.finding import Findings, Location, Note, fail, warn
+from pytest_healthcheck.website.checks.browsing import Score, graded, remarks
+from pytest_healthcheck.website.gather.browser.axe import Axe
+from pytest_healthcheck.website.gather.browser.lighthouse import Lighthouse
+from pytest_healthcheck.website.gather.browser.measurements import Figure
+from pytest_healthcheck.website.gather.browser.pa11y import Pa11y
+from pytest_healthcheck.website.gather.browser.violations import Violation
+
+
+@check(
+    "a11y.axe",
+    effort=Effort.TECH_DEBT,
+    expected="No violation of WCAG 2.1 A or AA. A critical or serious one fails.",
+    fix="Fix the elements that are named, in the template that makes them.",
+    codes={"violation": "WCAG rule broken"},
+)
+def axe(found: Axe) -> Findings:
+    """axe-core finds no WCAG violation.
+
+    Each violation keeps out people who use a screen reader, a keyboard or a magnifier. A tool
+    finds only some barriers, so a pass is no proof of conformance.
+    """
+    for path, page in found.pages.items():
+        for broken in page.violations:
+            yield (fail if broken.impact in ("critical", "serious") else warn)(
+                "violation",
+                broken.rule,
+                f"is violated ({broken.impact}): {broken.message}",
+                at=_places(path, broken),
+                fix=f"See {broken.url}",
+            )
+    unsure = [
+        f"needs review: {rule.rule} at {_places(path, rule)[0]}{_and_more(rule)}"
+        for path, page in found.pages.items()
+        for rule in page.unsure
+    ]
+    if unsure:
+        yield Note(f"{len(unsure)} to review by hand", tuple(unsure))
+    yield from remarks(found)
+
+
+@check(
+    "a11y.pa11y",
+    effort=Effort.TECH_DEBT,
+    expected="No error against WCAG 2 AA.",
+    fix="Fix the elements that are named, in the template that makes them.",
+    codes={"error": "WCAG rule broken"},
+)
+def pa11y(found: Pa11y) -> Findings:
+    """pa11y finds no WCAG error.
+
+    Its rules are those of HTML_CodeSniffer, so it finds some barriers that axe-core does not.
+    """
+    for path, violations in found.pages.items():
+        for broken in violations:
+            message = f"is violated: {broken.message}"
+            yield fail("error", broken.rule, message, at=_places(path, broken))
+    yield from remarks(found)
+
+
+@check(
+    "a11y.lighthouse",
+    effort=Effort.TECH_DEBT,
+    expected="A Lighthouse accessibility score of {warn_under} or more. Under {fail_under} fails.",
+    fix="Fix the audits that are named: run `lighthouse URL --view` for their elements.",
+    codes={"low-score": "low score"},
+)
+def lighthouse(found: Lighthouse, limits: Score) -> Findings:
+    """Lighthouse rates accessibility well.
+
+    Its score weighs each failed rule by how much it harms users, on a phone's screen.
+    """
+    describe = "an accessibility score of {:g}".format
+    yield from graded(found, Figure.ACCESSIBILITY, limits, "low-score", describe)
+
+
+def _places(path: str, violation: Violation) -> list[Location]:
+    return [Location(f"{path} {selector}".rstrip()) for selector in violation.selectors]
+
+
+def _and_more(violation: Violation) -> str:
+    others = len(violation.selectors) - 1
+    return f" and {others} more" if others else ""

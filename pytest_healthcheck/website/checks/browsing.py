@@ -1,0 +1,79 @@
+"""What all checks on browser evidence share: how they grade a figure and what they remark."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from pytest_healthcheck.core.errors import CheckError
+from pytest_healthcheck.core.finding import Findings, Note, Partial, fail, warn
+from pytest_healthcheck.core.status import Status
+from pytest_healthcheck.website.gather.browser.measurements import Figure, Measurements
+from pytest_healthcheck.website.gather.browser.tour import Tour
+
+
+@dataclass(frozen=True)
+class Score:
+    """Lighthouse's own bands: green from 90, and red under 50."""
+
+    warn_under: float = 90
+    fail_under: float = 50
+
+    def status(self, value: float) -> Status:
+        if value < self.fail_under:
+            return Status.FAIL
+        return Status.WARN if value < self.warn_under else Status.PASS
+
+
+@dataclass(frozen=True)
+class Ceiling:
+    """For a figure where less is better. Both thresholds are inclusive."""
+
+    warn_at: float
+    fail_at: float
+
+    def status(self, value: float) -> Status:
+        if value >= self.fail_at:
+            return Status.FAIL
+        return Status.WARN if value >= self.warn_at else Status.PASS
+
+
+def graded(
+    tour: Tour[Measurements],
+    figure: Figure,
+    limits: Score | Ceiling,
+    code: str,
+    describe: Callable[[float], str],
+    confirm: Status = Status.FAIL,
+) -> Findings:
+    """Grade a figure on each page. From ``confirm`` up, the median of three runs decides."""
+    errors, passed = [], []
+    for path, page in tour.pages.items():
+        try:
+            reading, runs = page.reading(figure, lambda v: limits.status(v).rank >= confirm.rank)
+        except CheckError as error:
+            errors.append(f"{path}: {error}")
+            continue
+        told = describe(reading.value) + (f" (median of {runs})" if runs > 1 else "")
+        status = limits.status(reading.value)
+        if status is Status.PASS:
+            passed.append(f"{path} has {told}")
+            continue
+        culprits = f": {', '.join(reading.culprits)}" if reading.culprits else ""
+        yield (fail if status is Status.FAIL else warn)(code, path, f"has {told}{culprits}")
+    if len(tour.pages) > 1:
+        yield Note(f"{len(tour.pages)} pages", tuple(passed))
+    else:
+        yield from map(Note, passed)
+    yield from remarks(tour, *errors)
+
+
+def remarks(tour: Tour[Any], *more_errors: str) -> Iterator[Note | Partial]:
+    """Say what limits the result. This comes last, because it raises for a page that failed."""
+    if tour.blocked:
+        hosts = "1 other host" if len(tour.blocked) == 1 else f"{len(tour.blocked)} other hosts"
+        yield Note(f"loaded without {hosts}", tuple(f"blocked: {host}" for host in tour.blocked))
+    yield from map(Note, tour.caveats)
+    if errors := (*tour.errors, *more_errors):
+        yield Partial()
+        more = f" (and {len(errors) - 1} more)" if len(errors) > 1 else ""
+        raise CheckError(errors[0] + more)
