@@ -85,6 +85,7 @@ def test_each_stack_gives_its_address(found, files, stack, url):
         (astro("site: 'https://a:b@'"), "is no http or https address"),
         ({"hugo.toml": "baseURL = '/'"}, "is no http or https address"),
         ({"hugo.toml": "baseURL = "}, "hugo.toml is not valid TOML"),
+        ({"package.json": '{"homepage": "x",}'}, "package.json is not valid JSON"),
         ({"netlify.toml": ""}, "netlify.toml gives no base folder"),
         ({"package.json": '{"homepage": "."}'}, "is no http or https address"),
     ],
@@ -116,6 +117,7 @@ def test_the_nearest_project_wins_and_none_above_the_root_counts(found, tmp_path
     [
         (astro() | PACKAGE, None, set()),
         (astro(), None, {"starlight"}),
+        ({"astro.config.ts": "import '@astrojs/starlight'", "package.json": "{"}, None, set()),
         (astro(), "astro-starlight", set()),
         (astro() | PACKAGE, "generic", {"astro", "starlight"}),
         ({"netlify.toml": "build.base = 'a'", "a/astro.config.js": ""}, None, {"starlight"}),

@@ -16,7 +16,7 @@ from pytest_healthcheck.core.yamltree import YamlError, YamlLimit, parse_yaml
 from pytest_healthcheck.website.gather.astro.project import files_under
 from pytest_healthcheck.website.gather.astro.starlight import Locales, Starlight
 from pytest_healthcheck.website.gather.script.values import Record, Value, from_json, get
-from pytest_healthcheck.website.gather.stack.files import first_file, from_yaml
+from pytest_healthcheck.website.gather.stack.files import first_file, from_yaml, text_or_nothing
 
 MARKDOWN = (".md", ".markdown", ".mdown", ".mkdn", ".mkd", ".mdwn", ".mdx", ".mdoc")
 
@@ -94,7 +94,7 @@ class Routes:
 def docs(site: Starlight, settings: Settings) -> Docs:
     source = site.project.place("srcDir", "src")
     folder = source / "content/docs"
-    config = _collections(source, settings.limits)
+    config = text_or_nothing(first_file(source, _COLLECTIONS), settings.limits)
     # A collection without a loader, as before Astro 5, also leaves out folders named with "_".
     first = 0 if config and "loader" not in config.lower() else -1
     files = [
@@ -163,12 +163,3 @@ def _frontmatter(text: str, limits: Limits) -> tuple[str, Value]:
         return found[0], from_json(tomllib.loads(found[2]))
     first_line = text.count("\n", 0, found.start(2)) + 1
     return found[0], from_yaml(parse_yaml(found[2], limits, first_line))
-
-
-def _collections(source: Path, limits: Limits) -> str:
-    """Give the text of the file that defines the content collections, if there is one."""
-    config = first_file(source, _COLLECTIONS)
-    try:
-        return read_text(config, limits.file_bytes).text if config else ""
-    except Unreadable:
-        return ""

@@ -9,7 +9,7 @@ from pathlib import Path
 from pytest_healthcheck.core.errors import ConfigError, did_you_mean
 from pytest_healthcheck.core.settings import Limits, Settings
 from pytest_healthcheck.website.gather.script.values import Record, Unknown, Value, get
-from pytest_healthcheck.website.gather.stack.files import first_file, read_data
+from pytest_healthcheck.website.gather.stack.files import first_file, read_data, text_or_nothing
 
 STARLIGHT = "@astrojs/starlight"
 STACK_GROUPS = frozenset({"astro", "starlight"})
@@ -110,6 +110,8 @@ def _script(stem: str) -> Callable[[Path, Limits], Path | None]:
 def _starlight(folder: Path, limits: Limits) -> Path | None:
     config = _MARKERS["astro"](folder, limits)
     package = read_data(folder / "package.json", limits) if config else None
+    if config and isinstance(package, Unknown):
+        return config if STARLIGHT in text_or_nothing(config, limits) else None
     listed = any(isinstance(get(package, table, STARLIGHT), str) for table in _DEPENDENCIES)
     return config if listed else None
 
@@ -127,6 +129,9 @@ def _hugo(folder: Path, limits: Limits) -> Path | None:
 def _generic(folder: Path, limits: Limits) -> Path | None:
     package = folder / "package.json"
     homepage = get(read_data(package, limits), "homepage")
+    if isinstance(homepage, Unknown):
+        # Asking for its address then says what is wrong with the file.
+        return package if "homepage" in text_or_nothing(package, limits) else None
     is_site = homepage and isinstance(homepage, str) and not _REPOSITORY_PAGE.search(homepage)
     return package if is_site else None
 

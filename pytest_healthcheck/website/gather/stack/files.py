@@ -16,6 +16,13 @@ def first_file(folder: Path, names: Iterable[str]) -> Path | None:
     return next((folder / name for name in names if os.path.isfile(folder / name)), None)
 
 
+def text_or_nothing(path: Path | None, limits: Limits) -> str:
+    try:
+        return read_text(path, limits.file_bytes).text if path else ""
+    except Unreadable:
+        return ""
+
+
 def read_data(path: Path, limits: Limits) -> Value:
     """Give the file's content, or an Unknown that names the file and the cause."""
     try:
