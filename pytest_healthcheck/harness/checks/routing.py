@@ -1,0 +1,145 @@
+"""L2, L3 and L10: routing covers the requests, in the project's words, with agents that exist."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from pytest_healthcheck.core.check import Effort, check
+from pytest_healthcheck.core.errors import Skip, did_you_mean
+from pytest_healthcheck.core.finding import Finding, Findings, Location, Note, fail, warn
+from pytest_healthcheck.harness.checks.unread import UNREAD, unread
+from pytest_healthcheck.harness.gather.english import mentions, stems, word_lists
+from pytest_healthcheck.harness.gather.model import Harness
+from pytest_healthcheck.harness.gather.route_names import Name, slug
+from pytest_healthcheck.harness.gather.routing import Route, Routing, Table
+from pytest_healthcheck.harness.gather.vocabulary import claude_code
+
+_NO_ROUTING = "no routing table in the instructions or rules"
+_USER_FOLDERS = ("agents", "skills", "commands")
+
+
+@dataclass(frozen=True)
+class Coverage:
+    categories: tuple[str, ...] = ("bug", "feature", "exploration", "refactoring", "ambiguous")
+
+
+@check(
+    "L2",
+    group="semantics",
+    expected="Routing has a route for each category of request. A convention of the wiki layout.",
+    fix="Add a row for that kind of request, in the words that your users say.",
+    codes={"uncovered": "no route", "no-routes": "no routing table", **UNREAD},
+)
+def routing_covers_requests(harness: Harness, routing: Routing, limits: Coverage) -> Findings:
+    """Routing covers the common kinds of request.
+
+    A request that matches no route is handled differently each time.
+    """
+    harness.require_conventions()
+    yield from unread(harness.guidance)
+    if not routing.routes:
+        rule = next((d for d in harness.guidance if d.file_name == "00-orchestrator.md"), None)
+        if not rule or rule.unreadable:
+            raise Skip(_NO_ROUTING)
+        yield warn("no-routes", rule.path, "routes no request to an agent or skill", at=rule.at())
+        return
+    for category in limits.categories:
+        texts = [route.intent for route in routing.routes]
+        if category == "ambiguous":
+            # What to do when no row fits is often said beside the table.
+            texts += routing.prose
+        if not any(_is_about(text, category) for text in texts):
+            yield warn("uncovered", category, "requests have no route", at=routing.routes[0].at)
+
+
+def _is_about(text: str, category: str) -> bool:
+    return mentions(text, word_lists("routing")["categories"].get(category, category))
+
+
+@check(
+    "L3",
+    group="semantics",
+    effort=Effort.TECH_DEBT,
+    expected="Most routes hold a term of the project's own. A convention of the wiki layout.",
+    fix='Name the parts and symptoms of this project: "invoice total is wrong", not "bug".',
+    codes={"generic": "generic routing"},
+)
+def routing_is_specific(harness: Harness, routing: Routing) -> Findings:
+    """Routing uses the project's own terms.
+
+    A table that would fit any project tells the model nothing that it does not do already.
+    """
+    harness.require_conventions()
+    # A route for vague requests is generic by nature.
+    routes = [route for route in routing.routes if not _is_about(route.intent, "ambiguous")]
+    if not routes:
+        raise Skip(_NO_ROUTING)
+    words = word_lists("routing")
+    common = set(stems(" ".join((words["generic"], *words["categories"].values()))))
+    generic = [route for route in routes if _is_generic(route, common)]
+    if len(generic) * 2 >= len(routes):
+        message = f"has no term of this project in {len(generic)} of {len(routes)} routes"
+        yield warn("generic", "routing", message, at=[route.at for route in generic])
+
+
+def _is_generic(route: Route, common: set[str]) -> bool:
+    return all(word in common or word.isdigit() for word in stems(route.text))
+
+
+@check(
+    "L10",
+    group="semantics",
+    expected="Each agent and skill that routing names is in .claude/, built in, or a plugin's.",
+    fix="Correct the name, add the agent or skill, or remove the route.",
+    codes={"missing": "missing", "unseen": "not in the project", **UNREAD},
+)
+def routes_lead_somewhere(harness: Harness, routing: Routing) -> Findings:
+    """Routed agents and skills exist.
+
+    A request that is sent to a missing agent fails, or falls to a general one without a word.
+    """
+    yield from unread(harness.guidance)
+    if not routing.routes:
+        raise Skip(_NO_ROUTING)
+    own = {agent.name for agent in harness.agents if agent.name}
+    own.update(*(part.names for part in harness.skills), *(c.names for c in harness.commands))
+    for table in routing.tables:
+        yield from _dead_ends(harness, table, {slug(name) for name in own})
+    yield Note(f"{len(routing.routes)} routes")
+
+
+def _dead_ends(harness: Harness, table: Table, own: set[str]) -> Findings:
+    built_in = {slug(n) for kind in ("agents", "commands") for n in claude_code(kind, "built-in")}
+    named = [
+        (name, at)
+        for route in table.routes
+        for name, at in route.names
+        if ":" not in name.text and slug(name.text) not in built_in - own
+    ]
+    distinct = {slug(name.text) for name, _ in named}
+    # A table that hardly names anything of the project's is about things that live elsewhere.
+    is_local = table.explicit or harness.wiki_layout or len(distinct & own) * 2 >= len(distinct)
+    says_so = any(f"~/.claude/{kind}" in table.document.text for kind in _USER_FOLDERS)
+    if not is_local and (says_so or not any(name.kind for name, _ in named)):
+        yield Note(f"{table.routes[0].at} routes to names outside the project, not checked")
+        return
+    source = "the user's own ~/.claude" if says_so or not is_local else ""
+    for name, at in named:
+        if slug(name.text) not in own:
+            yield _dead_end(harness, name, at, own, "a plugin" if harness.plugins else source)
+
+
+def _dead_end(harness: Harness, name: Name, at: Location, own: set[str], source: str) -> Finding:
+    message = f"is routed to, but the project has no such {name.kind or 'agent or skill'}"
+    by_file = {
+        slug(agent.document.file_name.removesuffix(".md")): agent for agent in harness.agents
+    }
+    if not (agent := by_file.get(slug(name.text))):
+        message += did_you_mean(name.text, get_close_matches(slug(name.text), own, cutoff=0.75))
+    elif agent.name:
+        message += f": {agent.document.path} is named {agent.name!r}"
+    else:
+        # S6 fails that file.
+        return warn("unseen", str(name), f"has no name that loads in {agent.document.path}", at=at)
+    if source:
+        return warn("unseen", str(name), f"{message}; {source} may supply it", at=at)
+    return fail("missing", str(name), message, at=at)

@@ -1,0 +1,171 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pytest_healthcheck.harness.gather.route_names import names_in
+from tests.support.harness import front, judge_files
+
+RULE = ".claude/rules/00-orchestrator.md"
+INTENTS = {
+    "bug": '"500 error on checkout"',
+    "feature": '"new endpoint for refunds"',
+    "exploration": '"where is the ledger posted?"',
+    "refactoring": '"cleanup of the invoice module"',
+    "ambiguous": "A vague request",
+}
+AGENTS = {
+    f".claude/agents/{name}.md": front(name=name, description="Does one job.")
+    for name in ("debugger", "test-writer")
+} | {".claude/skills/ship/SKILL.md": "Ship it.", ".claude/commands/tidy.md": "Tidy up."}
+
+
+def table(*rows, header="User intent | Route"):
+    lines = [header, "|".join("---" for _ in header.split("|")), *rows]
+    return "## Routing\n\n" + "".join(f"| {line} |\n" for line in lines)
+
+
+def routes(*intents):
+    return {RULE: table(*(f"{intent} | debugger" for intent in intents))}
+
+
+def missing(text, path=RULE, **more):
+    return judge_files("L10", {path: text, **AGENTS, **more})
+
+
+def test_categories_are_told_from_what_users_say():
+    assert judge_files("L2", routes(*INTENTS.values())).status == "PASS"
+
+
+@pytest.mark.parametrize("category", INTENTS)
+def test_each_uncovered_category_warns(category):
+    others = (intent for name, intent in INTENTS.items() if name != category)
+    assert judge_files("L2", routes(*others)).codes == [("WARN", "uncovered", category)]
+
+
+def test_prose_beside_the_table_can_cover_vague_requests():
+    files = routes(*list(INTENTS.values())[:4])
+    files[RULE] += "\nIf the request is unclear, ask one question.\n"
+    assert judge_files("L2", files).status == "PASS"
+
+
+def test_categories_are_configurable():
+    wanted = {"categories": ["bug", "deploy", "billing"]}
+    result = judge_files("L2", routes("It crashes", "Deploying a release"), wanted)
+    assert result.codes == [("WARN", "uncovered", "billing")]
+
+
+def test_an_orchestrator_rule_without_routes_warns():
+    assert judge_files("L2", {RULE: "Be helpful."}).codes == [("WARN", "no-routes", RULE)]
+
+
+@pytest.mark.parametrize("check", ["L2", "L3"])
+def test_conventions_apply_only_to_the_wiki_layout(check):
+    files = {"CLAUDE.md": table("Bug | debugger")}
+    assert judge_files(check, files).status == "SKIP"
+    assert judge_files(check, files, conventions="all").status == "WARN"
+
+
+@pytest.mark.parametrize("check", ["L2", "L3", "L10"])
+def test_no_routing_is_a_skip(check):
+    assert judge_files(check, {"CLAUDE.md": "Hi."}, conventions="all").status == "SKIP"
+
+
+@pytest.mark.parametrize(("own", "status"), [(0, "WARN"), (2, "WARN"), (3, "PASS")])
+def test_most_routes_need_a_term_of_the_project(own, status):
+    intents = ["Invoice totals are wrong"] * own + ["Something is broken, fix the bug"] * (4 - own)
+    assert judge_files("L3", routes(*intents, "Vague request")).status == status
+
+
+@pytest.mark.parametrize(
+    ("route", "subject"),
+    [
+        ("ghost", "ghost"),
+        ("`ghost`", "ghost"),
+        ("**ghost-hunter**", "ghost-hunter"),
+        ("debugger (find the cause) -> ghost (fix it) → test-writer", "ghost"),
+        ("Delegate to ghost", "ghost"),
+        ("Delegate to the `ghost` agent with the logs", "ghost"),
+        ("debugger, then code-reviewer", "code-reviewer"),
+        ("Run /ghost first", "/ghost"),
+        ("`/ghost --all`", "/ghost"),
+        ("@agent-ghost", "ghost"),
+    ],
+)
+def test_a_missing_name_fails(route, subject):
+    result = missing(table("Crash | debugger", f"Slow page | {route}"))
+    assert result.codes == [("FAIL", "missing", subject)]
+    assert str(result.findings[0].locations[0]) == f"{RULE}:6"
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        *("orchestrator", "direct", "answer", "ask", "Explore -> Plan", "general-purpose"),
+        *("/ship", "/tidy", "/compact", "toolkit:reviewer", "/toolkit:review", "[agent]", "—"),
+        *("Ask one clarifying question", "Handle it yourself, read-only", "Answer directly"),
+        *("Read `docs/api.md` and/or the code", "Run `npm test`", "Debugger", "n/a", "~~ghost~~"),
+        "debugger (then a follow-up by some-other-agent)",
+    ],
+)
+def test_what_is_not_missing(route):
+    assert missing(table("Crash | debugger", f"Slow page | {route}")).codes == []
+
+
+def test_fallbacks_count_and_other_columns_do_not():
+    header = "User request | Complexity | Route | Fallback | Notes"
+    rows = ("Crash | multi-file | debugger | fixer | see-also", "Hang | low | ask | rethink | -")
+    assert missing(table(*rows, header=header)).codes == [("FAIL", "missing", "fixer")]
+
+
+def test_fenced_routes_are_read_and_their_legend_is_not():
+    legend = "```\nIntent: [what the user says]\nPrimary: [agent]\nFallback: [agent]\n```\n"
+    block = '```\nIntent: "it crashes"\nPrimary: debugger\nFallback: log-reader\n```\n'
+    result = missing(legend + block)
+    assert result.codes == [("FAIL", "missing", "log-reader")]
+    assert result.findings[0].locations[0].line == 9
+
+
+def test_listed_routes_are_read():
+    text = "## Delegation\n\n- Crashes → `debugger`\n- For docs, delegate to `doc-writer`.\n"
+    assert missing(text, "CLAUDE.md").codes == [("FAIL", "missing", "doc-writer")]
+
+
+def test_an_agent_is_known_by_its_name_not_its_file():
+    agent = {".claude/agents/sleuth.md": front(name="detective", description="Finds causes.")}
+    result = missing(table("Crash | detective", "Hang | sleuth"), **agent)
+    assert result.codes == [("FAIL", "missing", "sleuth")]
+    assert "is named 'detective'" in result.detail
+
+
+def test_a_near_name_is_suggested():
+    assert "did you mean 'test-writer'" in missing(table("Tests | tests-writer")).detail
+
+
+def test_a_plugin_may_supply_a_name():
+    settings = {".claude/settings.json": '{"enabledPlugins": {"kit@shop": true}}'}
+    assert missing(table("Crash | ghost"), **settings).codes == [("WARN", "unseen", "ghost")]
+
+
+def test_agents_of_the_users_own_folder_are_not_missing():
+    text = table("Plans | planner", header="Task | Agent")
+    assert missing(text, "CLAUDE.md").codes == [("WARN", "unseen", "planner")]
+    assert missing(f"{text}\nThey live in `~/.claude/agents/`.", "CLAUDE.md").codes == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        table("/login | LoginPage", header="Route | Component"),
+        table("Sign in | /login", header="Page | Route"),
+        table("Sign in | /login", header="Task | Route"),
+        table("Typos | haiku", header="Task | Model"),
+    ],
+)
+def test_other_kinds_of_routing_are_left_alone(text):
+    assert missing(text, "CLAUDE.md").codes == []
+
+
+@given(st.lists(st.sampled_from([*"`/()[]@-:, ", "->", "the ", "agent", "to ", "ab", "é"])))
+def test_a_name_always_stands_in_its_route(parts):
+    route = "".join(parts)
+    assert all(name.text in route for name in names_in(route, "agent", terse=True))
