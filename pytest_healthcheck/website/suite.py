@@ -2,7 +2,7 @@
 
 from pytest_healthcheck.core.check import checks_in
 from pytest_healthcheck.core.suite import Suite
-from pytest_healthcheck.website.checks import a11y, astro, site, starlight, vitals
+from pytest_healthcheck.website.checks import a11y, astro, links, site, starlight, vitals
 from pytest_healthcheck.website.gather.site import Site
 from pytest_healthcheck.website.gather.targets import targets
 
@@ -11,6 +11,7 @@ SUITE = Suite(
     # In the order of the report: site, seo, performance, links, privacy, a11y, security, content.
     checks=checks_in(
         site,
+        links,
         vitals,
         a11y,
         astro,

@@ -8,6 +8,7 @@ A site is a dict of routes, a running Server, a URL or a folder. Other keywords 
 No other host is contacted unless a test passes ``no_external=False``.
 """
 
+import socket
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from pytest_healthcheck.core.evidence import Evidence, Needs, reach
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather.targets import targets
 from tests.support.judging import judge_all
-from tests.support.server import Server
+from tests.support.server import Reply, Server
 
 
 def judge_site(check, site, *given, thresholds=None, **settings):
@@ -44,6 +45,32 @@ def gathered(kind, site, *given, **settings):
 def links_to(*targets):
     """Make the HTML of a page with one link on each line."""
     return "\n".join(f'<a href="{target}">link</a>' for target in targets)
+
+
+def sitemap_of(origin, *paths):
+    entries = "".join(f"<url><loc>{origin}{path}</loc></url>\n" for path in paths)
+    return Reply(
+        '<?xml version="1.0" encoding="UTF-8"?>\n'
+        f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n{entries}</urlset>',
+        type="application/xml",
+    )
+
+
+def in_turn(*replies):
+    """Make a route that gives each reply once, and the last one from then on."""
+    left = list(replies)
+
+    def route(request):
+        reply = left.pop(0) if len(left) > 1 else left[0]
+        return reply(request) if callable(reply) else reply
+
+    return route
+
+
+def closed_url():
+    """Give the URL of a loopback port that was ours a moment ago, and now refuses."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return f"http://127.0.0.1:{listener.getsockname()[1]}/"
 
 
 @contextmanager

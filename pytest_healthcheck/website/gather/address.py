@@ -64,7 +64,7 @@ class Address:
 
     def is_own_host(self, url: str) -> bool:
         """Whether the URL is internal, or differs only by its scheme or by ``www``."""
-        return _bare(url) in (_bare(self.url), _bare(self.given))
+        return urls.bare_host_of(url) in map(urls.bare_host_of, (self.url, self.given))
 
     def subject(self, url: str) -> str:
         """Name a URL in a finding: the site path if it is internal, else the URL."""
@@ -119,7 +119,3 @@ class Address:
         """The audited folder that the production address maps onto."""
         same_path = self.origin + urls.path_of(self.production or self.root)
         return same_path if self.root.startswith(same_path) else self.root
-
-
-def _bare(url: str) -> str:
-    return urls.origin_of(url).partition("//")[2].removeprefix("www.")

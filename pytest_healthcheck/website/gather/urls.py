@@ -48,6 +48,11 @@ def host_of(url: str) -> str:
     return authority[1:].partition("]")[0] if authority[0] == "[" else authority.partition(":")[0]
 
 
+def bare_host_of(url: str) -> str:
+    """Give the host and any port, without ``www``."""
+    return origin_of(url).partition("//")[2].removeprefix("www.")
+
+
 def port_of(url: str) -> int:
     port = origin_of(url).rpartition(":")[2]
     return int(port) if port.isdigit() else 443 if url.startswith("https") else 80

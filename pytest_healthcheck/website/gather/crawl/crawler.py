@@ -19,9 +19,9 @@ from pytest_healthcheck.website.gather.crawl.decoding import decode, holds_html,
 from pytest_healthcheck.website.gather.crawl.frontier import Frontier, Step, is_file
 from pytest_healthcheck.website.gather.crawl.ledger import Ledger
 from pytest_healthcheck.website.gather.crawl.markup import mentions_in_css, resolved
-from pytest_healthcheck.website.gather.crawl.missing import MADE_UP_NAME, Missing
+from pytest_healthcheck.website.gather.crawl.missing import ask_for_made_up_path
 from pytest_healthcheck.website.gather.crawl.parsers import Parsers
-from pytest_healthcheck.website.gather.crawl.parsing import Parsed, Recipe, parse
+from pytest_healthcheck.website.gather.crawl.parsing import Parsed, Recipe
 from pytest_healthcheck.website.gather.crawl.result import Crawl, Gap
 from pytest_healthcheck.website.gather.crawl.spool import Spool, Spooled
 from pytest_healthcheck.website.gather.net.answer import Answer, Cause, Failure
@@ -69,11 +69,11 @@ class Crawler:
             lambda url: not obeys or robots.allows(url, ROBOT_NAME),
             self._ledger.leave,
         )
-        made_up = fetcher.get(self._address.root + MADE_UP_NAME)
-        is_soft = made_up.ok and holds_html(made_up)
-        self._recipe = Recipe(self._address, self._limits.page_nesting, readers, is_soft)
-        self._missing = Missing(self._address, made_up, self._parse(made_up) if is_soft else None)
-        self._parsers = Parsers(self._recipe)
+        self._missing = ask_for_made_up_path(fetcher)
+        wants_likeness = self._missing.page is not None
+        self._parsers = Parsers(
+            Recipe(self._address, self._limits.page_nesting, readers, wants_likeness)
+        )
         self._rendering, self._unrendered = False, ""
 
     def crawl(
@@ -99,6 +99,7 @@ class Crawler:
             gaps=self._ledger.gaps,
             listed=pages,
             made_up=self._missing.answer,
+            unless_soft_404=self._missing.unless_soft_404,
             most_redirects=self._limits.redirects,
             deadline=self._deadline,
             rendered=self._rendering,
@@ -214,10 +215,6 @@ class Crawler:
         body = self._spool.keep(html)
         parsed = self._parsers.submit(visit.answer.url, visit.answer.headers, body)
         return _Visit(visit.answer, body, parsed)
-
-    def _parse(self, answer: Answer) -> Parsed | None:
-        recipe = replace(self._recipe, readers=())
-        return parse(recipe, answer.url, answer.headers, answer.body)
 
 
 def _is_stylesheet(answer: Answer) -> bool:

@@ -1,12 +1,13 @@
 """How a site answers for a path that does not exist, so that soft 404s can be told."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pytest_healthcheck.website.gather import urls
-from pytest_healthcheck.website.gather.address import Address
-from pytest_healthcheck.website.gather.crawl.parsing import Parsed
+from pytest_healthcheck.website.gather.crawl.decoding import holds_html
+from pytest_healthcheck.website.gather.crawl.parsing import Parsed, Recipe, parse
 from pytest_healthcheck.website.gather.net.answer import Answer, Cause, Failure
+from pytest_healthcheck.website.gather.net.fetcher import Fetcher
 
 MADE_UP_NAME = "healthcheck-no-such-page-7c1e4b"
 
@@ -17,7 +18,7 @@ _APP_ROUTE = Failure(Cause.NOT_ASKED, "gives the app's fallback page, which only
 
 @dataclass(frozen=True)
 class Missing:
-    address: Address
+    recipe: Recipe
     answer: Answer
     page: Parsed | None
     """The made-up path's page, if it answered with success."""
@@ -32,8 +33,9 @@ class Missing:
             is_alike = page.redirects_to == self.page.redirects_to
             return _SOFT_404 if is_alike and _ERROR_PATH.search(led_to) else None
         # The fallback is a real page too, at its own address: the start page or /404.html.
-        homes = (self.address.url, self.address.root, self.address.root[:-1])
-        if page.is_error_page or urls.stem_of(url) in (*map(urls.stem_of, homes), self._top):
+        address = self.recipe.address
+        homes = (address.url, address.root, address.root[:-1])
+        if page.is_error_page or urls.stem_of(url) in map(urls.stem_of, homes):
             return None
         return _APP_ROUTE if page.is_shell else _SOFT_404
 
@@ -46,6 +48,21 @@ class Missing:
         is_own_address = urls.path_of(answer.url).rstrip("/") == path.rstrip("/")
         return _SOFT_404 if same and _ERROR_PATH.search(path) and not is_own_address else None
 
-    @property
-    def _top(self) -> str:
-        return f"{self.address.origin}/"
+    def unless_soft_404(self, answer: Answer) -> Answer:
+        """Judge an answer that was asked for after the crawl, and drop its body."""
+        failure = self.of_redirect(answer.hops[-1]) if answer.hops else None
+        if failure is None and (page := _page(self.recipe, answer)):
+            failure = self.of_page(answer.url, page)
+        return replace(answer, body=b"", failure=answer.failure or failure)
+
+
+def ask_for_made_up_path(fetcher: Fetcher) -> Missing:
+    recipe = Recipe(fetcher.address, fetcher.client.limits.page_nesting, wants_likeness=True)
+    answer = fetcher.get(fetcher.address.root + MADE_UP_NAME)
+    return Missing(recipe, answer, _page(recipe, answer))
+
+
+def _page(recipe: Recipe, answer: Answer) -> Parsed | None:
+    if not (answer.ok and holds_html(answer)):
+        return None
+    return parse(recipe, answer.url, answer.headers, answer.body)

@@ -1,6 +1,6 @@
 """All that one crawl found."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -36,6 +36,8 @@ class Crawl:
     """The pages that the sitemaps or the built folder list."""
     made_up: Answer
     """The answer, with its body, to a path that cannot exist."""
+    unless_soft_404: Callable[[Answer], Answer]
+    """Gives a later answer back, with a failure if its body is the site's soft 404."""
     most_redirects: int
     deadline: float
     """When the crawl's time runs out, on the monotonic clock."""

@@ -1,0 +1,323 @@
+"""Links: whether they work, and whether they tie the site together."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from pytest_healthcheck.core.check import Effort, check
+from pytest_healthcheck.core.errors import CheckError
+from pytest_healthcheck.core.finding import Finding, Findings, Location, Note, Partial, fail, warn
+from pytest_healthcheck.core.grading import ByCount
+from pytest_healthcheck.core.judge import MOST_LOCATIONS
+from pytest_healthcheck.website.gather.address import Address
+from pytest_healthcheck.website.gather.ahrefs import Comparison, Known
+from pytest_healthcheck.website.gather.graph import Depths, Orphans
+from pytest_healthcheck.website.gather.links import ExternalLinks, Link, Links, Use
+from pytest_healthcheck.website.gather.net.answer import Answer, State
+from pytest_healthcheck.website.gather.pages import Page, Pages
+from pytest_healthcheck.website.gather.reference import Kind
+
+_BROKEN = {
+    "not-found": "not found",
+    "client-error": "client error",
+    "server-error": "server error",
+    "loop": "redirect loop",
+    "invalid": "invalid URL",
+}
+# A router's path or an app's state, which no element is meant to match.
+_APP_STATE = re.compile(r"^[/!?]|[=/]")
+# Each line number is a search through a page, so a check stops after this much source.
+_MOST_SEARCHED_BYTES = 500_000_000
+
+
+class _Reporter:
+    """Makes a check's findings, each with the places that use its link."""
+
+    def __init__(self) -> None:
+        self._searched = 0
+
+    def warn(self, code: str, subject: str, message: str, uses: Iterable[Use]) -> Finding:
+        users = {document: use.reference for use in uses for document in use.documents}
+        places: list[Location] = []
+        for document in sorted(users, key=lambda document: document.path)[:MOST_LOCATIONS]:
+            # A finding's first place is the one shown, so it keeps its line for longer.
+            if self._searched < _MOST_SEARCHED_BYTES * (1 if places else 2):
+                self._searched += document.body.length
+                places.append(document.at(users[document]))
+            else:
+                places.append(Location(document.path))
+        return warn(code, subject, message, at=places, count=len(users))
+
+
+@check(
+    "links.internal",
+    grade=ByCount(fail_at=6),
+    counted="broken",
+    expected="No internal link or asset is broken. {fail_at} broken targets fail.",
+    fix="Correct the link, restore its target, or redirect the old address.",
+    codes={**_BROKEN, "soft-404": "soft 404", "undecodable": "undecodable body"},
+)
+def internal(links: Links, pages: Pages) -> Findings:
+    """Internal links work.
+
+    A broken link is a dead end for visitors and search engines, and a missing image, script or
+    stylesheet damages each page that uses it.
+    """
+    address = pages.address
+    staying = [link for link in links.internal.values() if address.is_internal(link.answer.url)]
+    yield from _judged(staying, address)
+    yield from _unless_complete(pages)
+
+
+@check(
+    "links.external",
+    grade=ByCount(fail_at=11),
+    counted="broken",
+    effort=Effort.TECH_DEBT,
+    expected="No link to another site is broken. {fail_at} broken targets fail.",
+    fix="Link to the page's new address or to an archived copy, or remove the link.",
+    codes={
+        **_BROKEN,
+        "unknown-host": "unknown host",
+        "refused": "connection refused",
+        "certificate": "bad certificate",
+    },
+)
+def external(external: ExternalLinks, pages: Pages) -> Findings:
+    """External links work.
+
+    Other sites move and close without notice, and a dead link makes a page look abandoned.
+    """
+    yield from _judged(external.links, pages.address)
+    yield from _unless_complete(pages)
+    if external.out_of_time:
+        raise CheckError("time ran out before all links were checked (limits.crawl-seconds)")
+
+
+@dataclass(frozen=True)
+class Hops:
+    most_hops: int = 2
+
+
+@check(
+    "links.redirects",
+    grade=ByCount(fail_at=4),
+    expected="No internal link takes more than {most_hops} redirects. {fail_at} chains fail.",
+    fix="Link to the final address, and point each old address straight at it.",
+    codes={"chain": "long redirect chain"},
+)
+def redirects(links: Links, pages: Pages, limits: Hops) -> Findings:
+    """Redirect chains are short.
+
+    Each hop costs a round trip, and search engines give up on long chains.
+    """
+    address, reporter = pages.address, _Reporter()
+    unlinked_start = Link(address.subject(address.given), pages.crawl.answer(address.given), ())
+    for link in {address.given: unlinked_start, **links.internal}.values():
+        stops = _stops(link.answer, pages)
+        if len(stops) > limits.most_hops:
+            way = " -> ".join(map(address.subject, stops))
+            yield reporter.warn("chain", link.subject, f"takes {len(stops)} hops: {way}", link.uses)
+    yield from _unless_complete(pages)
+
+
+@check(
+    "links.orphans",
+    grade=ByCount(fail_at=4),
+    expected="Links lead to each page of the sitemap or the built folder. {fail_at} orphans fail.",
+    fix="Link to the page from a related one, or remove it or mark it noindex.",
+    codes={"orphan": "orphan page"},
+)
+def orphans(orphans: Orphans) -> Findings:
+    """No page is an orphan.
+
+    Visitors cannot find a page that no link leads to, and search engines rank it low.
+    """
+    for page in orphans.pages:
+        message = f"is in the {orphans.listed_in}, but no links lead to it from the start page"
+        yield warn("orphan", page.path, message)
+
+
+@dataclass(frozen=True)
+class Clicks:
+    warn_at: int = 4
+    fail_at: int = 6
+
+
+@check(
+    "links.depth",
+    effort=Effort.TECH_DEBT,
+    expected="Each page is under {warn_at} clicks from the start page. {fail_at} clicks fail.",
+    fix="Link to the page from the navigation or from an index page.",
+    codes={"deep": "too many clicks deep"},
+)
+def depth(depths: Depths, pages: Pages, limits: Clicks) -> Findings:
+    """Pages are few clicks from the start page.
+
+    Visitors and search engines seldom go deep. Paging through an archive is not counted, except
+    under --healthcheck-conventions=all.
+    """
+    counted = {page: clicks for page, clicks in depths.clicks.items() if page.indexable}
+    for page, clicks in counted.items():
+        if clicks >= min(limits.warn_at, limits.fail_at):
+            report = fail if clicks >= limits.fail_at else warn
+            via = f", by way of {depths.parents[page].path}" if clicks else ""
+            yield report("deep", page.path, f"is {clicks} clicks from the start page{via}")
+    most = max(counted.values(), default=0)
+    yield Note(f"at most {most} click{'s' * (most != 1)}")
+    yield from _unless_complete(pages)
+
+
+@check(
+    "links.nofollow",
+    grade=ByCount(fail_at=3),
+    expected="No link to an indexable page of the site is nofollow. {fail_at} such pages fail.",
+    fix='Remove rel="nofollow". To keep a page out of search results, mark it noindex.',
+    codes={"nofollow": "linked with nofollow"},
+)
+def nofollow(links: Links, pages: Pages) -> Findings:
+    """Internal links can be followed.
+
+    rel="nofollow" tells search engines that the site does not vouch for its own page.
+    """
+    reporter = _Reporter()
+    for url, link in links.internal.items():
+        uses = [use for use in link.uses if use.reference.nofollow]
+        page = pages.crawl.page(url) if uses else None
+        if page is not None and page.indexable:
+            yield reporter.warn("nofollow", page.path, "is linked with nofollow", uses)
+    yield from _unless_complete(pages)
+
+
+@check(
+    "links.fragments",
+    grade=ByCount(),
+    expected="Each #fragment of an internal link names an element of its page.",
+    fix="Correct the fragment, or give the heading its old id back.",
+    codes={"missing-anchor": "missing anchor"},
+)
+def fragments(links: Links, pages: Pages) -> Findings:
+    """Links to anchors find them.
+
+    A link to a missing anchor drops the reader at the top of the page, with no sign of an error.
+    """
+    reporter, unverified = _Reporter(), set()
+    for url, link in links.internal.items():
+        page = pages.crawl.page(url)
+        # A redirect's own fragment replaces the link's (RFC 9110 10.2.2).
+        if page is None or any("#" in hop.headers.get("location") for hop in link.answer.hops):
+            continue
+        for name, uses in _unmatched(link.uses, page).items():
+            if _APP_STATE.search(name) or page.is_shell or page.redirects_to:
+                unverified.add(f"{page.path}#{name}")
+            else:
+                subject = f"{page.path}#{name}"
+                yield reporter.warn("missing-anchor", subject, "is no anchor of that page", uses)
+    if unverified:
+        yield Note(f"{len(unverified)} unverified", tuple(sorted(unverified)))
+    yield from _unless_complete(pages)
+
+
+@check(
+    "links.ahrefs",
+    grade=ByCount(),
+    expected="No URL that worked, or has backlinks or traffic, in the Ahrefs export is broken now.",
+    fix="Redirect the address to the page that replaced it, with a 301.",
+    codes={"lost": "broken since the export"},
+)
+def ahrefs(comparison: Comparison, address: Address) -> Findings:
+    """URLs that Ahrefs knows still work.
+
+    A crawl cannot find a removed page that only other sites and search results still link to.
+    """
+    fixed, unverified = [], []
+    for known in comparison.known:
+        state, worth = known.answer.state, _worth(known)
+        if state is State.BROKEN and worth:
+            message = f"{worth}, but now {_outcome(known.answer, address)}"
+            places = [Location(comparison.export, row.line) for row in known.rows]
+            yield warn("lost", known.subject, message, at=places)
+        elif state is State.UNVERIFIED:
+            unverified.append(f"{known.subject} {_outcome(known.answer, address)}")
+        elif state is State.ALIVE and any((row.status or 0) >= 400 for row in known.rows):
+            fixed.append(known.subject)
+    yield Note(f"{len(comparison.known):,} compared")
+    if fixed:
+        some = ", ".join(fixed[:5]) + ", ..." * (len(fixed) > 5)
+        yield Note(f"{len(fixed)} fixed since: {some}", tuple(f"{url} is fixed" for url in fixed))
+    yield from _unverified(unverified)
+
+
+def _judged(links: Sequence[Link], address: Address) -> Findings:
+    reporter, unverified = _Reporter(), []
+    for link in links:
+        answer = link.answer
+        if answer.state is State.BROKEN:
+            yield reporter.warn(_code(answer), link.subject, _outcome(answer, address), link.uses)
+        elif answer.state is State.UNVERIFIED:
+            unverified.append(f"{link.subject} {_outcome(answer, address)}")
+    yield Note(f"{len(links) - len(unverified):,} checked")
+    yield from _unverified(unverified)
+
+
+def _unverified(lines: Sequence[str]) -> Findings:
+    if lines:
+        yield Note(f"{len(lines):,} unverified", tuple(lines))
+        yield Partial()
+
+
+def _unless_complete(pages: Pages) -> Iterator[Partial]:
+    if not pages.complete:
+        yield Partial()
+
+
+def _code(answer: Answer) -> str:
+    if answer.failure is not None:
+        return answer.failure.cause.value
+    if answer.status in (404, 410):
+        return "not-found"
+    return "client-error" if answer.status < 500 else "server-error"
+
+
+def _outcome(answer: Answer, address: Address) -> str:
+    if not answer.hops or answer.outcome.startswith("redirects"):
+        return answer.outcome
+    return f"redirects to {address.subject(answer.url)}, which {answer.outcome}"
+
+
+def _stops(answer: Answer, pages: Pages) -> list[str]:
+    """List where a link leads, hop by hop, by HTTP or by a stub. A broken link leads nowhere."""
+    stops: list[str] = []
+    while answer.state is not State.BROKEN:
+        stops += [str(hop.location) for hop in answer.hops]
+        stub = pages.crawl.pages.get(answer.url)
+        if stub is None or stub.redirects_to is None or stub.redirects_to in stops:
+            return stops
+        stops.append(stub.redirects_to)
+        answer = pages.crawl.answer(stub.redirects_to)
+    return []
+
+
+def _unmatched(uses: Iterable[Use], page: Page) -> dict[str, list[Use]]:
+    """Group the links whose fragment indicates no part of the page (HTML 7.4.6.4)."""
+    unmatched: dict[str, list[Use]] = {}
+    ids = page.ids
+    for use in uses:
+        fragment = use.reference.fragment
+        if fragment and fragment not in ids and use.reference.kind is Kind.LINK:
+            # What follows :~: is text to highlight, not a name.
+            name = unquote(re.sub("[\t\n\r]", "", fragment).partition(":~:")[0])
+            if name not in ids and name.lower() not in ("", "top"):
+                unmatched.setdefault(name, []).append(use)
+    return unmatched
+
+
+def _worth(known: Known) -> str:
+    """Say why a URL matters, or nothing if it was broken and unused in the export too."""
+    reasons = {
+        "worked": any(row.status is not None and row.status < 400 for row in known.rows),
+        "has backlinks": any(row.has_backlinks for row in known.rows),
+        "has traffic": any(row.has_traffic for row in known.rows),
+    }
+    return " and ".join(reason for reason, holds in reasons.items() if holds)

@@ -1,0 +1,113 @@
+"""Which pages a visitor can reach from the start page, and in how many clicks."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from pytest_healthcheck.core.errors import Skip
+from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.settings import Settings
+from pytest_healthcheck.website.gather import urls
+from pytest_healthcheck.website.gather.page import Page
+from pytest_healthcheck.website.gather.pages import Pages
+from pytest_healthcheck.website.gather.reference import Kind
+from pytest_healthcheck.website.gather.sitemap import Sitemaps
+
+_CLICKS = {Kind.LINK: 1, Kind.REFRESH: 0, Kind.FRAME: 0}
+_ANY_WAY = {**_CLICKS, Kind.RELATED: 1, Kind.MEDIA: 0}
+_PAGING = re.compile(
+    r"/(?:pages?|pagina|seite)[-_/]?\d+(?:/|\.html?|/index\.html)?$|/index\d+\.html$"
+    r"|[?&](?:page|paged|pg|offset|start)=\d+"
+)
+_PAGE_NUMBER = re.compile(r"/\d{1,3}$")
+# Search engines ask for these files as proof of ownership. Nothing should link to them.
+_OWNERSHIP_PROOF = re.compile(
+    r"/(?:google|yandex_|pinterest-|naver|baidu_verify_(?:code\w*-)?)[0-9a-zA-Z]*\d\w*\.html$"
+)
+
+
+@dataclass(frozen=True)
+class Depths:
+    clicks: Mapping[Page, int]
+    """For each page that links lead to."""
+    parents: Mapping[Page, Page]
+    """The page before it on a shortest way."""
+
+
+@dataclass(frozen=True)
+class Orphans:
+    pages: tuple[Page, ...]
+    listed_in: str
+
+
+@gatherer
+def depths(pages: Pages, settings: Settings) -> Depths:
+    return _walk(pages, _CLICKS, paging_is_free=settings.conventions != "all")
+
+
+@gatherer
+def orphans(pages: Pages, sitemaps: Sitemaps) -> Orphans:
+    crawl = pages.crawl
+    if not crawl.listed:
+        raise Skip("no sitemap lists the site's pages, and it is no built folder")
+    if not crawl.complete:
+        raise Skip("the crawl was cut short, so a link to any page may have been missed")
+    reached = _walk(pages, _ANY_WAY, paging_is_free=False).clicks
+    known = {_spelling(url) for url, page in crawl.pages.items() if page in reached}
+    known |= {_spelling(url) for page in reached for url in _canonicals(page)}
+    found: dict[str, Page] = {}
+    for page in filter(None, map(crawl.page, crawl.listed)):
+        is_copy = any(crawl.page(url) in reached for url in _canonicals(page))
+        exempt = is_copy or not page.indexable or _OWNERSHIP_PROOF.search(page.url)
+        if not exempt and _spelling(page.url) not in known:
+            found.setdefault(_spelling(page.url), page)
+    return Orphans(
+        tuple(found.values()), "built folder" if crawl.address.from_folder else "sitemap"
+    )
+
+
+def _walk(pages: Pages, costs: Mapping[Kind, int], *, paging_is_free: bool) -> Depths:
+    """Search breadth first, with steps that cost no click put at the front."""
+    page_at: Callable[[str], Page | None] = cache(pages.crawl.page)
+    is_paged = cache(_is_paged)
+    start = pages.crawl.pages[pages.address.url]
+    clicks, parents, done = {start: 0}, {}, set()
+    queue = deque([start])
+    while queue:
+        page = queue.popleft()
+        if page in done:
+            continue
+        done.add(page)
+        for url, _, kind, *_ in page.references:
+            if kind not in costs or (target := page_at(url)) is None or target in done:
+                continue
+            is_free = paging_is_free and is_paged(target) and _pages_on(page, target)
+            cost = 0 if is_free else costs[kind]
+            if target not in clicks or clicks[page] + cost < clicks[target]:
+                clicks[target], parents[target] = clicks[page] + cost, page
+                (queue.append if cost else queue.appendleft)(target)
+    return Depths(clicks, parents)
+
+
+def _is_paged(page: Page) -> bool:
+    return bool(_PAGING.search(page.url) or _PAGE_NUMBER.search(_spelling(page.url)))
+
+
+def _pages_on(source: Page, target: Page) -> bool:
+    """A bare number is paging only within its own list: /blog/ to /blog/2/ to /blog/3/."""
+    if _PAGING.search(target.url):
+        return True
+    archive, _, number = _spelling(target.url).rpartition("/")
+    before = (f"{archive}/{int(number) - 1}", *([archive] if int(number) == 2 else []))
+    return _spelling(source.url) in before
+
+
+def _spelling(url: str) -> str:
+    """Give one form for /a, /a/, /a.html and /a/index.html."""
+    return urls.stem_of(url).rstrip("/") + "".join(url.partition("?")[1:])
+
+
+def _canonicals(page: Page) -> list[str]:
+    return [each.url for each in page.references if each.kind is Kind.CANONICAL and each.url]

@@ -1,0 +1,113 @@
+import pytest
+
+from pytest_healthcheck.core.settings import Limits
+from pytest_healthcheck.website.checks import links
+from pytest_healthcheck.website.checks.site import coverage, reachable
+from pytest_healthcheck.website.gather.rendering import Renderer
+from tests.support.server import Reply, redirect
+from tests.support.site import closed_url, judge_site, judge_site_all, links_to
+
+CHECKS = [reachable, coverage, links.internal]
+SHELL = "<div id=root></div><noscript>Turn scripts on.</noscript><script src=/app.js></script>"
+SCRIPT = Reply("", type="text/javascript")
+
+
+def hang_up(request):
+    return None
+
+
+@pytest.mark.parametrize(
+    ("start", "code"),
+    [
+        (hang_up, "no-answer"),
+        (redirect("/"), "no-answer"),
+        (Reply("Down", 500), "error"),
+        (Reply("Who?", 401), "error"),
+        (Reply("Wait", 202, {"x-amzn-waf-action": "challenge"}), "error"),
+        (Reply("{}", type="application/json"), "not-html"),
+        (Reply("Plain words", type=None), "not-html"),
+        (Reply(""), "not-html"),
+        (redirect("/users/sign_in?next=/"), "sign-in"),
+    ],
+)
+def test_a_start_page_that_cannot_be_audited_blocks_the_rest(start, code):
+    routes = {"/": start, "/users/sign_in?next=/": "<form><input type=password></form>"}
+    first, *rest = judge_site_all(CHECKS, routes, limits=Limits(retries=0)).values()
+    assert first.codes == [("FAIL", code, "/")]
+    assert [(result.status, result.gap) for result in rest] == [("SKIP", "blocked")] * 2
+
+
+def test_a_closed_port_is_named():
+    assert "refuses the connection" in judge_site(reachable, closed_url()).detail
+
+
+def test_a_sign_in_host_is_named_but_not_contacted(serve):
+    other = serve()
+    routes = {"/": redirect(f"{other.url}/login?state=secret")}
+    result = judge_site(reachable, routes, no_external=False)
+    assert result.codes == [("FAIL", "other-host", "/")]
+    assert result.detail.endswith(f"{other.url}/login")
+    assert other.requests == []
+
+
+def test_a_start_redirect_within_the_site_passes():
+    routes = {"/": redirect("/en/"), "/en/": links_to("/it/"), "/it/": "Ciao"}
+    results = judge_site_all(CHECKS, routes)
+    assert {result.status for result in results.values()} == {"PASS"}
+    assert results["site.coverage"].detail == "2 pages"
+
+
+def test_a_folder_without_a_start_page_fails(tmp_path):
+    assert "no index.html" in judge_site(reachable, tmp_path).detail
+
+
+@pytest.mark.parametrize(("cap", "status"), [(3, "PASS"), (2, "WARN")])
+def test_the_page_cap(cap, status):
+    routes = {"/": links_to("/a", "/b"), "/a": "A", "/b": "B"}
+    assert judge_site(coverage, routes, max_pages=cap).status == status
+
+
+def test_a_site_of_exactly_the_cap_is_complete_with_its_other_links():
+    routes = {"/": links_to("/a", "/gone", "/index.html"), "/a": links_to("/old", "/")}
+    routes |= {"/index.html": routes["/"], "/old": redirect("/a")}
+    results = judge_site_all(CHECKS, routes, max_pages=2)
+    assert results["site.coverage"].status == "PASS"
+    assert results["links.internal"].codes == [("WARN", "not-found", "/gone")]
+
+
+def test_the_assets_of_crawled_pages_are_checked_beyond_the_cap():
+    routes = {"/": links_to("/a", "/b") + "<img src=/picture>", "/a": "A", "/b": "B"}
+    result = judge_site(links.internal, routes, max_pages=1)
+    assert result.codes == [("WARN", "not-found", "/picture")]
+    assert result.partial
+
+
+@pytest.mark.parametrize(("silent", "status"), [(2, "WARN"), (3, "ERROR")])
+def test_over_a_tenth_with_no_answer_is_an_error(silent, status):
+    routes = {f"/{n}": hang_up if n < silent else "Page" for n in range(19)}
+    routes["/"] = links_to(*routes)
+    results = judge_site_all(CHECKS, routes, limits=Limits(retries=0))
+    assert results["site.coverage"].status == status
+    assert results["site.coverage"].codes == [("WARN", "no-answer", "/")]
+    assert results["links.internal"].codes == []
+
+
+def test_a_script_shell_without_a_browser_is_an_error():
+    routes = {"/": SHELL, "/app.js": SCRIPT}
+    _, covered, linked = judge_site_all(CHECKS, routes, no_browser=True).values()
+    assert (covered.status, linked.status) == ("ERROR", "SKIP")
+    assert "empty script shell" in covered.detail
+
+
+def test_a_script_shell_is_crawled_as_rendered(serve):
+    server = serve({"/app.js": SCRIPT}, default=SHELL)
+    views = {"/": links_to("/a"), "/a": links_to("/gone")}
+    renderer = Renderer(lambda url: views.get(url.removeprefix(server.url), "<h1>No route</h1>"))
+    results = judge_site_all(CHECKS, server, renderer)
+    assert results["site.coverage"].detail.startswith("2 pages, rendered")
+    assert results["links.internal"].codes == [("WARN", "soft-404", "/gone")]
+
+
+def test_a_short_page_with_a_script_is_no_shell():
+    routes = {"/": "<h1>Soon</h1><script src=/app.js></script>", "/app.js": SCRIPT}
+    assert judge_site(coverage, routes, no_browser=True).status == "PASS"

@@ -1,0 +1,172 @@
+"""Hostile and failing servers: each run ends, in bounded memory, with the limit named."""
+
+import socket
+import struct
+import tracemalloc
+import zlib
+from itertools import count
+
+import brotli
+import pytest
+import zstandard
+
+from pytest_healthcheck.core.settings import MB, Limits
+from pytest_healthcheck.website.checks import links
+from pytest_healthcheck.website.checks.site import coverage
+from tests.support.server import Reply, redirect
+from tests.support.site import in_turn, judge_site_all, links_to
+
+HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
+HEALTHY = {f"/{n}": "Page" for n in range(10)}
+LIMITED = Reply(status=429, headers={"Retry-After": "3600"})
+
+
+@pytest.fixture(autouse=True)
+def capped(request):
+    """Fail a test that holds over 150 MB, and end the run if one hangs."""
+    import faulthandler
+
+    faulthandler.dump_traceback_later(120, exit=True, file=2)
+    tracemalloc.start()
+    yield
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    faulthandler.cancel_dump_traceback_later()
+    assert peak < 150 * MB
+
+
+def crawl(site, **settings):
+    return judge_site_all([coverage, links.internal], site, **settings).values()
+
+
+def site_with(route):
+    return {"/": links_to("/hard", *HEALTHY), "/hard": route, **HEALTHY}
+
+
+def never_ending(head, chunk, pause):
+    def route(request):
+        request.handler.wfile.write(head)
+        while not request.handler.server.owner.stopping.wait(pause):
+            request.handler.wfile.write(chunk)
+
+    return route
+
+
+def reset(request):
+    request.handler.connection.setsockopt(
+        socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0)
+    )
+    request.handler.connection.close()
+
+
+@pytest.mark.parametrize("head", [HEAD + b"X-Slow: ", HEAD + b"\r\n"], ids=["headers", "body"])
+def test_a_drip_ends_at_the_request_limit(head):
+    site = site_with(never_ending(head, b"x", 0.05))
+    covered, linked = crawl(site, limits=Limits(request_seconds=1))
+    assert (covered.status, linked.codes) == ("WARN", [])
+    assert "/hard gives no full answer within 1 s (limits.request-seconds)" in covered.detail
+
+
+def test_an_endless_body_ends_at_the_size_limit():
+    covered, linked = crawl(site_with(never_ending(HEAD + b"\r\n", b"x" * 65_536, 0)))
+    assert (covered.codes, linked.codes) == ([("WARN", "too-large", "/")], [])
+    assert "limits.page-bytes" in covered.detail
+
+
+@pytest.mark.parametrize("coding", ["gzip", "br", "zstd"])
+def test_a_compression_bomb_is_not_unpacked(coding):
+    if coding == "br":
+        packer = brotli.Compressor(quality=1)
+        pack, finish = packer.process, packer.finish
+    else:
+        packer = zstandard.ZstdCompressor().compressobj()
+        packer = zlib.compressobj(1, wbits=31) if coding == "gzip" else packer
+        pack, finish = packer.compress, packer.flush
+    bomb = b"".join(map(pack, [bytes(MB)] * 200)) + finish()
+    covered, _ = crawl(site_with(Reply(bomb, headers={"Content-Encoding": coding})))
+    assert covered.codes == [("WARN", "too-large", "/")]
+
+
+def test_one_reset_is_retried():
+    covered, _ = crawl(site_with(in_turn(reset, "Page")))
+    assert covered.detail == "12 pages"
+
+
+def test_lasting_resets_leave_a_page_unverified():
+    covered, linked = crawl(site_with(reset))
+    assert (covered.codes, linked.codes) == ([("WARN", "no-answer", "/")], [])
+
+
+def test_a_server_that_dies_is_an_error_and_breaks_no_link(serve):
+    paths = [f"/{n}" for n in range(500)]
+    server = serve({"/": links_to(*paths), **dict.fromkeys(paths, "Page")})
+    server.routes["/20"] = lambda request: server.stop()
+    covered, linked = crawl(server)
+    assert (covered.status, linked.codes) == ("ERROR", [])
+    assert "gave no answer" in covered.detail
+
+
+def test_a_while_of_429_is_waited_out():
+    routes = {path: in_turn(LIMITED, "Page") for path in HEALTHY}
+    covered, _ = crawl({"/": links_to(*routes), **routes}, limits=Limits(retry_after_seconds=0.1))
+    assert (covered.status, covered.detail) == ("PASS", "11 pages")
+
+
+def test_a_lasting_429_is_an_error_and_the_host_is_left_in_peace(serve):
+    paths = [f"/{n}" for n in range(500)]
+    server = serve({"/": links_to(*paths), **dict.fromkeys(paths, LIMITED)})
+    covered, linked = crawl(server, limits=Limits(retry_after_seconds=0.01))
+    assert (covered.status, linked.codes) == ("ERROR", [])
+    assert len(server.requests) < 150
+
+
+def endless(make):
+    return lambda request: make(request) if request.path.startswith("/e") else Reply(status=404)
+
+
+def test_a_calendar_ends_at_the_depth_limit(serve):
+    month = endless(lambda request: links_to(f"/e?{int(request.path[3:]) + 1}"))
+    covered, _ = crawl(serve({"/": links_to("/e?0")}, default=month))
+    assert covered.codes == [("WARN", "depth", "/")]
+    assert "limits.depth" in covered.detail
+
+
+def test_session_ids_end_at_the_page_cap(serve):
+    ids = count()
+    fresh = endless(lambda request: links_to(*(f"/e?sid={next(ids)}" for _ in range(5))))
+    server = serve({"/": links_to("/e")}, default=fresh)
+    covered, _ = crawl(server, max_pages=30)
+    assert covered.codes == [("WARN", "page-cap", "/")]
+    assert len(server.requests) < 60
+
+
+def test_endless_redirects_are_one_broken_link(serve):
+    server = serve({"/": links_to("/e")}, default=endless(lambda r: redirect(f"{r.path}e")))
+    _, linked = crawl(server)
+    assert linked.codes == [("WARN", "loop", "/e")]
+
+
+def test_a_slow_site_ends_at_the_time_limit():
+    site = site_with(never_ending(HEAD + b"\r\n", b"x", 0.05))
+    covered, _ = crawl(site, limits=Limits(crawl_seconds=0.5, request_seconds=3600))
+    assert covered.status == "ERROR"
+    assert "limits.crawl-seconds" in covered.detail
+
+
+@pytest.mark.parametrize("closing", ["", "</div>"])
+def test_a_page_nested_100_000_deep_is_left_unread(closing):
+    covered, _ = crawl(site_with("<div>" * 100_000 + closing * 100_000))
+    assert covered.codes == [("WARN", "too-large", "/")]
+    assert "limits.page-nesting" in covered.detail
+
+
+def test_a_long_page_of_unclosed_items_is_not_nested():
+    _, linked = crawl(site_with("<li><br>" * 6_000 + links_to("/gone")))
+    assert linked.codes == [("WARN", "not-found", "/gone")]
+
+
+def test_a_page_of_100_000_links_ends_at_the_page_cap(serve):
+    server = serve({"/": links_to(*(f"/{n}" for n in range(100_000)))})
+    covered, linked = crawl(server, max_pages=10)
+    assert (covered.codes, linked.status) == ([("WARN", "page-cap", "/")], "FAIL")
+    assert len(server.requests) < 200
