@@ -56,8 +56,29 @@ class SiteSettings:
     url: str | None = None
     dir: Path | None = None
     production_url: str | None = None
+    http_port: int | None = None
     exclude: tuple[str, ...] = ()
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True)
+class Tracker:
+    """``[[trackers]]``: a tracker or a consent platform, beside those that are built in."""
+
+    name: str
+    purpose: Literal["analytics", "marketing", "embed", "tag-manager", "consent"]
+    aliases: tuple[str, ...] = ()
+    """Other names that a policy may know it by."""
+    domains: tuple[str, ...] = ()
+    """Each covers its subdomains, and may go on with the start of a path."""
+    scripts: tuple[str, ...] = ()
+    """Parts of a script's path, on any host."""
+    cookies: tuple[str, ...] = ()
+    """Globs on a cookie's name."""
+    generic_cookies: tuple[str, ...] = ()
+    """Globs that count only for a cookie of one of its domains."""
+    cookieless: bool = False
+    """Loading it needs no consent. Its cookies, if it sets any, still do."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +126,7 @@ class Settings:
     lighthouse_preset: Literal["mobile", "desktop"] = "mobile"
     stack: str | None = None
     ahrefs: Path | None = None
+    trackers: tuple[Tracker, ...] = ()
 
     # The fleet suite.
     registry: Path | None = None

@@ -2,7 +2,7 @@
 
 from pytest_healthcheck.core.check import checks_in
 from pytest_healthcheck.core.suite import Suite
-from pytest_healthcheck.website.checks import a11y, astro, links, site, starlight, vitals
+from pytest_healthcheck.website.checks import a11y, astro, links, privacy, site, starlight, vitals
 from pytest_healthcheck.website.gather.site import Site
 from pytest_healthcheck.website.gather.targets import targets
 
@@ -13,6 +13,7 @@ SUITE = Suite(
         site,
         links,
         vitals,
+        privacy,
         a11y,
         astro,
         starlight,

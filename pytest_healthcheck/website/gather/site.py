@@ -21,3 +21,5 @@ class Site:
     stack: Stack | None = None
     base: str = "/"
     """The path under which a built folder is served."""
+    http_port: int | None = None
+    """Where an HTTPS site answers plain HTTP, if not on port 80."""

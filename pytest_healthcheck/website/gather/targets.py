@@ -124,6 +124,7 @@ def _site(entry: SiteSettings, settings: Settings) -> Site:
         headers=_headers(credentials + layers),
         exclude=(*settings.exclude, *entry.exclude),
         stack=stack,
+        http_port=entry.http_port,
         base=_base(production, stack if folder else None, settings),
     )
 

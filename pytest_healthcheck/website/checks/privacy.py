@@ -1,0 +1,296 @@
+"""Consent, cookies and policies. These are technical observations, and no legal advice."""
+
+from collections.abc import Iterator
+
+from pytest_healthcheck.core.check import Effort, check
+from pytest_healthcheck.core.errors import Skip
+from pytest_healthcheck.core.finding import Finding, Findings, Location, Note, fail, warn
+from pytest_healthcheck.core.grading import ByCount
+from pytest_healthcheck.website.gather import urls
+from pytest_healthcheck.website.gather.address import Address
+from pytest_healthcheck.website.gather.privacy.banner import Banner
+from pytest_healthcheck.website.gather.privacy.notices import Place
+from pytest_healthcheck.website.gather.privacy.plain_http import PlainHttp
+from pytest_healthcheck.website.gather.privacy.policies import Policies, Policy
+from pytest_healthcheck.website.gather.privacy.practices import Practices
+from pytest_healthcheck.website.gather.privacy.served import ServedCookies
+from pytest_healthcheck.website.gather.privacy.trackers import (
+    OWN_TRACKING,
+    TrackerTable,
+    mention_of,
+)
+from pytest_healthcheck.website.gather.privacy.wording import Action, categories_in, is_named
+
+_BANNER_ACTIONS = (Action.ACCEPT, Action.REJECT, Action.SETTINGS)
+_LONGEST_SUBJECT = 60
+
+
+@check(
+    "privacy.consent-banner",
+    effort=Effort.TECH_DEBT,
+    expected="A site that tracks asks first, in a banner with Accept, Reject and Settings.",
+    fix="Show a banner with Accept, Reject and Settings, leave its boxes unticked, "
+    "and load trackers only after Accept.",
+    codes={
+        "missing": "no banner",
+        "opt-out": "tracking before consent",
+        "pre-ticked": "box ticked in advance",
+        "no-accept": "no Accept",
+        "no-reject": "no Reject",
+        "no-settings": "no Settings",
+    },
+)
+def consent_banner(practices: Practices) -> Findings:
+    """Visitors are asked before they are tracked.
+
+    Under the ePrivacy Directive and the GDPR, consent comes before the tracking, is given by an
+    act of the visitor's, and is as easy to refuse as to give.
+    """
+    if practices.banner is None:
+        yield from _no_banner(practices)
+    else:
+        path, banner = practices.banner
+        # A site whose banner offers a full choice passes, even if it has nothing to ask for.
+        if not banner.actions.issuperset(_BANNER_ACTIONS):
+            practices.require_tracking()
+        yield from _lacking_actions(path, banner)
+        for label in practices.ticked:
+            subject = label[:_LONGEST_SUBJECT]
+            yield warn("pre-ticked", subject, "is ticked in advance", at=Location(path))
+        for name, at in practices.tracking_unasked():
+            message = "starts before the banner is answered"
+            yield warn("opt-out", name, message, at=at, cause="before-consent")
+    yield from _basis(practices)
+
+
+def _no_banner(practices: Practices) -> Iterator[Finding]:
+    practices.require_tracking()
+    if practices.unseen_banner:
+        raise Skip(f"the banner could not be inspected: {practices.unseen_banner}")
+    unasked = list(practices.tracking_unasked())
+    if practices.needing_consent and not unasked and not practices.always_applies:
+        raise Skip("no banner was found, but no tracker was seen to start without consent")
+    names = ", ".join(sorted({name for name, _ in unasked}))
+    message = f"has no consent banner, but uses {names}" if names else "has no consent banner"
+    yield fail("missing", practices.start, message, at=[at for _, at in unasked])
+
+
+def _lacking_actions(path: str, banner: Banner) -> Findings:
+    lacking = [action for action in _BANNER_ACTIONS if action not in banner.actions]
+    if Action.DISMISS in banner.actions and Action.ACCEPT in lacking:
+        lacking.remove(Action.ACCEPT)
+    unknown = tuple(control.label for control in banner.controls if control.action is None)
+    if lacking and unknown:
+        yield Note("the banner has buttons whose wording is not known", unknown)
+        return
+    for action in lacking:
+        yield warn(f"no-{action}", path, f"has a consent banner with no {action.title()} button")
+
+
+@check(
+    "privacy.pre-consent-cookies",
+    effort=Effort.TECH_DEBT,
+    grade=ByCount(fail_at=3),
+    expected="No tracking cookie before consent. Any analytics cookie, or {fail_at} others, fail.",
+    fix="Load the tracker only after the visitor accepts, or use one that stores nothing.",
+    codes={
+        "analytics": "analytics cookie",
+        "tracking": "tracking cookie",
+        "tracker": "tracker that sets cookies",
+    },
+)
+def pre_consent_cookies(practices: Practices) -> Findings:
+    """Only essential cookies are set before consent.
+
+    A cookie that the visit itself does not need may be stored only after the visitor agrees.
+    """
+    seen = {cookie.tracker for cookie in practices.cookies}
+    for cookie in practices.cookies:
+        if cookie.tracker and cookie.needs_consent:
+            message = f"is set before any consent, for {cookie.tracker.name}"
+            if cookie.tracker.purpose == "analytics":
+                yield fail("analytics", cookie.name, message, at=cookie.at)
+            else:
+                yield warn("tracking", cookie.name, message, at=cookie.at)
+    for load in practices.unasked:
+        tracker = load.tracker
+        if tracker.cookies and not load.ran and tracker not in seen:
+            message = f"loads before any consent, and is known to set {tracker.cookies[0]}"
+            verdict = fail if tracker.purpose == "analytics" else warn
+            yield verdict("tracker", tracker.name, message, at=load.at, cause="before-consent")
+    if others := sorted({each.name for each in practices.cookies if not each.needs_consent}):
+        yield Note(f"{len(others)} not known to track", tuple(others))
+    yield from _basis(practices)
+
+
+@check(
+    "privacy.policy",
+    expected="The footer has a working link to the privacy policy, and so has any banner.",
+    fix="Publish a privacy policy, and link it from the footer and from the consent banner.",
+    codes={
+        "missing": "no privacy policy",
+        "broken": "broken link",
+        "not-in-footer": "no link in the footer",
+        "not-in-banner": "no link in the banner",
+    },
+)
+def policy(practices: Practices, policies: Policies) -> Findings:
+    """The privacy policy is easy to find.
+
+    Visitors must be able to learn who handles their data, and to do so before they consent.
+    """
+    working = [each for each in policies.working if each.on_privacy]
+    broken = [each for each in policies.all if each.is_broken and each.on_privacy]
+    for each in broken:
+        message = f"is linked as the privacy policy, but {each.answer.outcome}"
+        at = Location(each.linked_from)
+        yield (warn if working else fail)("broken", each.subject, message, at=at)
+    if not working and not broken:
+        yield fail("missing", practices.start, "has no link to a privacy policy")
+    if working:
+        linked = {place for each in (*working, *broken) for place in each.places}
+        if Place.FOOTER not in linked:
+            yield warn("not-in-footer", working[0].subject, "is not linked from the footer")
+        # A banner may lead to the cookie policy in its stead.
+        if practices.banner and not any(Place.BANNER in each.places for each in policies.all):
+            yield warn("not-in-banner", working[0].subject, "is not linked from the consent banner")
+        if not any(each.answer.ok for each in working):
+            yield Note(f"not verified: {working[0].subject} {working[0].answer.outcome}")
+    yield from _basis(practices)
+
+
+@check(
+    "privacy.cookie-policy",
+    effort=Effort.TECH_DEBT,
+    expected="A site that tracks has a cookie policy that lists the categories it uses.",
+    fix="Describe each category of cookies (necessary, analytics, marketing) on a page of its "
+    "own or in the privacy policy, and link it from the footer.",
+    codes={"missing": "no cookie policy", "incomplete": "categories not listed"},
+)
+def cookie_policy(practices: Practices, policies: Policies) -> Findings:
+    """A cookie policy lists the categories of cookies.
+
+    Consent is valid only if the visitor can know what each kind of cookie is for.
+    """
+    practices.require_tracking()
+    found = [each for each in policies.working if _covers_cookies(each)]
+    found.sort(key=lambda each: not each.on_cookies)
+    text = " ".join(each.text for each in found)
+    for tracker in practices.needing_consent:
+        # The name "Google Analytics" lists no category.
+        text = mention_of(tracker).sub("", text)
+    listed = categories_in(text)
+    used = {t.purpose for t in practices.needing_consent if t is not OWN_TRACKING}
+    lacking = sorted(used & {"analytics", "marketing"} - listed)
+    if listed and not lacking:
+        yield Note(f"{found[0].subject} lists {', '.join(sorted(listed))}")
+        return
+    _require_read(policies)
+    if found:
+        what = f"{' or '.join(lacking)} cookies" if listed else "any category of cookies"
+        yield warn("incomplete", found[0].subject, f"does not list {what}")
+    elif dead := next((each for each in policies.all if each.on_cookies), None):
+        message = f"is linked as the cookie policy, but {dead.answer.outcome}"
+        yield fail("missing", dead.subject, message, at=Location(dead.linked_from))
+    else:
+        yield fail("missing", practices.start, "has no link to a policy that covers cookies")
+
+
+def _covers_cookies(policy: Policy) -> bool:
+    if policy.on_cookies or "cookie" in policy.headings:
+        return True
+    return "cookie" in policy.text and bool(categories_in(policy.text))
+
+
+@check(
+    "privacy.https-redirect",
+    expected="Plain HTTP answers with a 301 or 308 redirect to HTTPS.",
+    fix="Redirect every HTTP request to the same address over HTTPS, with status 301 or 308.",
+    codes={"temporary": "temporary redirect", "no-redirect": "no redirect to HTTPS"},
+)
+def https_redirect(plain: PlainHttp) -> Findings:
+    """Plain HTTP redirects to HTTPS for good.
+
+    Anyone on the network can read and change what is sent over HTTP. Browsers remember only a
+    permanent redirect.
+    """
+    path, last = urls.target_of(plain.answers[0].url), plain.answers[-1]
+    if last.ok:
+        yield fail("no-redirect", path, "is served over plain HTTP, with no redirect to HTTPS")
+    elif not (last.location or "").startswith("https:"):
+        raise Skip(f"no page is served over plain HTTP: {last.url} {last.outcome}")
+    elif temporary := [each.status for each in plain.answers if each.status not in (301, 308)]:
+        yield warn("temporary", path, f"redirects to HTTPS with a temporary {temporary[0]}")
+    else:
+        yield Note(f"redirects with {last.status}")
+
+
+@check(
+    "privacy.cookie-flags",
+    expected="Cookies have Secure, SameSite and, unless scripts must read them, HttpOnly.",
+    fix="Add `; Secure; HttpOnly; SameSite=Lax` where the server sets the cookie.",
+    codes={
+        "no-secure": "no Secure",
+        "no-httponly": "no HttpOnly",
+        "no-samesite": "no SameSite",
+        "refused": "refused by browsers",
+    },
+)
+def cookie_flags(address: Address, served: ServedCookies, table: TrackerTable) -> Findings:
+    """The server's cookies have their protective flags.
+
+    Secure keeps a cookie off plain HTTP, HttpOnly keeps it from injected scripts, and SameSite
+    keeps it out of requests that other sites forge.
+    """
+    address.require_host()
+    if not served.paths:
+        raise Skip("the server sets no cookie")
+    for cookie, paths in served.paths.items():
+        name, at = cookie.name or "(no name)", [Location(path) for path in paths]
+        if cookie.refusal:
+            yield fail("refused", name, f"is refused by browsers: {cookie.refusal}", at=at)
+        elif address.is_https and not cookie.secure:
+            yield fail("no-secure", name, "is set without Secure", at=at)
+        vendor = table.of_cookie(cookie.name, cookie.domain or address.host)
+        is_for_scripts = is_named("read-by-scripts", name) or vendor not in (None, OWN_TRACKING)
+        if not cookie.http_only and not is_for_scripts:
+            yield fail("no-httponly", name, "is set without HttpOnly", at=at)
+        if not cookie.same_site:
+            yield warn("no-samesite", name, "is set without a valid SameSite", at=at)
+
+
+@check(
+    "privacy.trackers",
+    expected="The privacy or cookie policy names each tracker that the site uses.",
+    fix="Name each tracker, with its purpose, in the privacy or cookie policy; or remove it.",
+    codes={"not-named": "not named in a policy"},
+)
+def trackers(practices: Practices, policies: Policies) -> Findings:
+    """The policy names each tracker.
+
+    Visitors have a right to know who receives their data, also where no cookie is set.
+    """
+    used = practices.trackers
+    if not used:
+        raise Skip("no tracker was found")
+    text = " ".join(each.text for each in policies.working)
+    unnamed = [tracker for tracker in used if not mention_of(tracker).search(text)]
+    if unnamed:
+        _require_read(policies)
+    verdict = fail if len(unnamed) == len(used) else warn
+    lack = "no policy names it" if policies.working else "the site has no policy to name it"
+    for tracker in unnamed:
+        yield verdict("not-named", tracker.name, f"is used, but {lack}", at=used[tracker])
+    if named := tuple(tracker.name for tracker in used if tracker not in unnamed):
+        yield Note(f"{len(named)} of {len(used)} named", named)
+    yield from _basis(practices)
+
+
+def _require_read(policies: Policies) -> None:
+    """Skip, where what is lacking may stand in a policy that could not be read."""
+    if unread := next((each for each in policies.working if each.unread), None):
+        raise Skip(f"the policy could not be read: {unread.subject} {unread.unread}")
+
+
+def _basis(practices: Practices) -> Findings:
+    yield Note("from markup and headers, without a browser")

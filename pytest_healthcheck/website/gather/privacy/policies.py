@@ -1,0 +1,106 @@
+"""Follows the links to the privacy and cookie policies, and reads what they say."""
+
+from dataclasses import dataclass
+
+from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.website.gather.crawl.decoding import decode, holds_html, may_hold_html
+from pytest_healthcheck.website.gather.net.answer import Answer, Cause, State
+from pytest_healthcheck.website.gather.net.fetcher import Fetcher
+from pytest_healthcheck.website.gather.pages import Pages
+from pytest_healthcheck.website.gather.privacy.banner import banners_in
+from pytest_healthcheck.website.gather.privacy.elements import text_of
+from pytest_healthcheck.website.gather.privacy.notices import Place, PolicyLink
+from pytest_healthcheck.website.gather.privacy.practices import Practices
+from pytest_healthcheck.website.gather.privacy.wording import folded
+
+_MOST_POLICIES = 12
+_LONGEST_BANNER = 3000
+_AROUND_THE_TEXT = "nav, footer:not(main footer), [role=navigation], [role=contentinfo]"
+# Where Cookiebot, OneTrust, iubenda, Termly, CookieYes and Usercentrics fill in a policy.
+_FILLED_BY_A_SCRIPT = (
+    "#CookieDeclaration, #ot-sdk-cookie-policy, .otnotice, .iub-body-embed, [name=termly-embed], "
+    ".cky-audit-table-element, .uc-embed, iframe[src*=polic i], iframe[src*=privacy i]"
+)
+
+
+@dataclass(frozen=True)
+class Policy:
+    subject: str
+    answer: Answer
+    linked_from: str
+    links: tuple[PolicyLink, ...]
+    text: str = ""
+    """Folded, and without the navigation, the footer and the banner."""
+    headings: str = ""
+    unread: str = ""
+    """Why some or all of its text is not known. It completes a sentence about the subject."""
+
+    @property
+    def is_broken(self) -> bool:
+        return self.answer.state is State.BROKEN
+
+    @property
+    def on_privacy(self) -> bool:
+        return any(link.to_privacy_policy for link in self.links)
+
+    @property
+    def on_cookies(self) -> bool:
+        return any(link.to_cookie_policy for link in self.links)
+
+    @property
+    def places(self) -> frozenset[Place]:
+        return frozenset(link.place for link in self.links)
+
+
+@dataclass(frozen=True)
+class Policies:
+    all: tuple[Policy, ...]
+
+    @property
+    def working(self) -> list[Policy]:
+        """Those that are not known to be broken."""
+        return [policy for policy in self.all if not policy.is_broken]
+
+
+@gatherer
+def policies(practices: Practices, pages: Pages, fetcher: Fetcher) -> Policies:
+    found = [(path, link) for path, each in practices.notices.items() for link in each.links]
+    found.sort(key=lambda pair: pair[1].place is Place.ELSEWHERE)
+    by_url: dict[str, tuple[str, list[PolicyLink]]] = {}
+    for path, link in found:
+        by_url.setdefault(link.url, (path, []))[1].append(link)
+    read = []
+    for url, (path, links) in list(by_url.items())[:_MOST_POLICIES]:
+        answer, html = _open(url, pages, fetcher)
+        subject = pages.address.subject(url)
+        read.append(Policy(subject, answer, path, tuple(links), *_read(answer, html)))
+    return Policies(tuple(read))
+
+
+def _open(url: str, pages: Pages, fetcher: Fetcher) -> tuple[Answer, str]:
+    """Take a policy from the crawl where it went, through a redirect stub too."""
+    if (page := pages.crawl.page(url)) and page.redirects_to:
+        url, page = page.redirects_to, pages.crawl.page(page.redirects_to)
+    answer = pages.crawl.answer(url)
+    if page is not None:
+        return answer, page.text
+    if answer.ok or (answer.failure and answer.failure.cause is Cause.NOT_ASKED):
+        answer = fetcher.get(url, read=lambda each: each.ok and may_hold_html(each))
+    is_readable = answer.ok and holds_html(answer)
+    return answer, decode(answer.body, answer.headers)[0] if is_readable else ""
+
+
+def _read(answer: Answer, html: str) -> tuple[str, str, str]:
+    from selectolax.lexbor import LexborHTMLParser
+
+    if not html:
+        return "", "", "is not HTML" if answer.ok else answer.outcome
+    tree = LexborHTMLParser(html, scripting=True)
+    for node, _ in banners_in(tree):
+        # A policy's own wrapper may look like a banner, with a button to withdraw consent.
+        if node.css_first("h1") is None and len(text_of(node)) < _LONGEST_BANNER:
+            node.attrs["data-banner"] = ""
+    text = text_of(tree.body, f"{_AROUND_THE_TEXT}, [data-banner]") if tree.body else ""
+    headings = " ".join(map(text_of, tree.css(":is(h1, h2, h3, h4):not([data-banner] *)")))
+    is_filled = tree.css_first(_FILLED_BY_A_SCRIPT) or (not text and tree.css_first("script"))
+    return folded(text), folded(headings), "is filled in by a script" if is_filled else ""

@@ -1,0 +1,60 @@
+"""Recognises what banners, links and policies say, in five languages."""
+
+import re
+import tomllib
+import unicodedata
+from enum import StrEnum
+from functools import cache
+from importlib.resources import files
+
+_ACCENTS = re.compile("[\u0300-\u036f\u00ad]")
+_LONGEST_LABEL = 70
+
+
+class Action(StrEnum):
+    """What a banner's control does."""
+
+    REJECT = "reject"
+    SAVE = "save"
+    SETTINGS = "settings"
+    ACCEPT = "accept"
+    DISMISS = "dismiss"
+    INFORM = "inform"
+
+
+def folded(text: str) -> str:
+    """Put text in lower case, with single spaces and no accents."""
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return " ".join(plain.replace("’", "'").split())
+
+
+def says(what: str, text: str) -> bool:
+    return bool(_pattern("says", what).search(folded(text)))
+
+
+def is_named(what: str, name: str) -> bool:
+    return bool(_pattern("names", what).search(name.lower()))
+
+
+def action_of(label: str) -> Action | None:
+    text = folded(label).strip(" .!›»→>")
+    if len(text) > _LONGEST_LABEL:
+        return None
+    return next((action for action in Action if _pattern("actions", action).search(text)), None)
+
+
+def categories_in(text: str) -> frozenset[str]:
+    plain = folded(text)
+    names = _tables()["categories"]
+    return frozenset(name for name in names if _pattern("categories", name).search(plain))
+
+
+@cache
+def _pattern(table: str, key: str) -> re.Pattern[str]:
+    start = "" if table == "names" else r"(?<!\w)"
+    return re.compile(f"{start}(?:{'|'.join(_tables()[table][key])})")
+
+
+@cache
+def _tables() -> dict[str, dict[str, list[str]]]:
+    return tomllib.loads(files(__package__).joinpath("wording.toml").read_text("utf-8"))
