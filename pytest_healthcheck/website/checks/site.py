@@ -7,6 +7,7 @@ from pytest_healthcheck.core.check import check
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.finding import Finding, Findings, Location, Note, fail, warn
 from pytest_healthcheck.website.gather import urls
+from pytest_healthcheck.website.gather.address import EXCLUDED
 from pytest_healthcheck.website.gather.arrival import Arrival
 from pytest_healthcheck.website.gather.crawl.result import Gap
 from pytest_healthcheck.website.gather.pages import Crawl
@@ -78,12 +79,7 @@ def coverage(crawl: Crawl, limits: Silence) -> Findings:
     if crawl.unrendered:
         raise CheckError(f"the site is an empty script shell, and {crawl.unrendered}")
     yield from _gaps(crawl)
-    pages = len(crawl.distinct_pages)
-    yield Note(f"{pages:,} page{'s' * (pages != 1)}{', rendered' * crawl.rendered}")
-    if crawl.made_up.ok:
-        yield Note("paths that do not exist answer with success (soft 404)")
-    if excluded := [url for url in crawl.answers if crawl.address.excludes(url)]:
-        yield Note(f"{len(excluded)} excluded", tuple(map(crawl.address.subject, sorted(excluded))))
+    yield from _remarks(crawl)
 
     gaps = list(crawl.gaps.values())
     if Gap.TIME in gaps:
@@ -94,8 +90,25 @@ def coverage(crawl: Crawl, limits: Silence) -> Findings:
     )
     if silent * 100 > limits.error_over * asked:
         raise CheckError(f"{silent:,} of {asked:,} internal URLs gave no answer or a 429")
-    if not pages:
+    if not crawl.pages:
         raise CheckError("no page could be read")
+
+
+def _remarks(crawl: Crawl) -> Iterator[Note]:
+    address, pages = crawl.address, len(crawl.distinct_pages)
+    yield Note(f"{pages:,} page{'s' * (pages != 1)}{', rendered' * crawl.rendered}")
+    if crawl.made_up.ok:
+        yield Note("paths that do not exist answer with success (soft 404)")
+    answers = crawl.answers.items()
+    unseen = {
+        "excluded": [url for url, answer in answers if answer.outcome == EXCLUDED],
+        "closed to us (401 or 403)": [
+            url for url, answer in answers if answer.status in (401, 403)
+        ],
+    }
+    for why, left in unseen.items():
+        if left:
+            yield Note(f"{len(left):,} {why}", tuple(sorted(map(address.subject, left))))
 
 
 def _gaps(crawl: Crawl) -> Iterator[Finding]:

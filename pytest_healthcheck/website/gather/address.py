@@ -9,6 +9,8 @@ from urllib.parse import unquote
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.website.gather import urls
 
+EXCLUDED = "is excluded"
+
 # A GET of these can end the session that the audit runs in, or remove something.
 _HARMFUL = re.compile(
     r"(?:/|[?&](?:action|do|op|cmd)=)(?:(?:log|sign)[-_]?(?:out|off)|delete)"

@@ -33,7 +33,7 @@ def detect_production_url(path: Path, limits: Limits) -> str | None:
 def _splits(url: str, folder: Folder) -> list[tuple[str, Path]]:
     """List each base, shortest first, under which the URL names a file of the folder."""
     origin, path = urls.origin_of(url), urls.path_of(url)
-    if "." not in path.rpartition("/")[2] and not path.endswith("/"):
+    if not path.endswith(("/", ".html", ".htm", ".xml")):
         path += "/"
     cuts = [at + 1 for at, character in enumerate(path) if character == "/"]
     files = [(origin + path[:cut], folder.file_at(path[cut:])) for cut in cuts]

@@ -312,7 +312,7 @@ def test_missing_anchors_are_distinct_by_page_and_name():
     }
     result = judge_site(links.fragments, routes)
     assert result.status == "WARN"
-    assert [(f.subject, f.count) for f in result.findings] == [("/#here", 1), ("/a#x", 2)]
+    assert [(f.subject, f.count) for f in result.findings] == [("/#here", 1), ("/a#x", 3)]
 
 
 def test_fragments_that_name_no_element_by_design():

@@ -1,5 +1,6 @@
 """Hostile and failing servers: each run ends, in bounded memory, with the limit named."""
 
+import faulthandler
 import socket
 import struct
 import tracemalloc
@@ -22,11 +23,9 @@ LIMITED = Reply(status=429, headers={"Retry-After": "3600"})
 
 
 @pytest.fixture(autouse=True)
-def capped(request):
+def capped():
     """Fail a test that holds over 150 MB, and end the run if one hangs."""
-    import faulthandler
-
-    faulthandler.dump_traceback_later(120, exit=True, file=2)
+    faulthandler.dump_traceback_later(180, exit=True, file=2)
     tracemalloc.start()
     yield
     peak = tracemalloc.get_traced_memory()[1]

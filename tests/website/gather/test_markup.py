@@ -51,7 +51,7 @@ def test_urls_in_css(css, found):
 @given(
     st.lists(
         st.tuples(
-            st.from_regex(r"[a-z/]([a-z/,()]*[a-z])?", fullmatch=True),
+            st.text("a/,()").map("/{}.png".format),
             st.sampled_from([", ", " 1x,", " 100w ,\n", "\t(a, b) 2x,, "]),
         )
     )

@@ -5,6 +5,7 @@ which the URLs were found. So nothing, not even where the page cap falls, depend
 answer comes first.
 """
 
+import codecs
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -26,7 +27,7 @@ from pytest_healthcheck.website.gather.crawl.result import Crawl, Gap
 from pytest_healthcheck.website.gather.crawl.spool import Spool, Spooled
 from pytest_healthcheck.website.gather.net.answer import Answer, Cause, Failure
 from pytest_healthcheck.website.gather.net.fetcher import ROBOT_NAME, Fetcher
-from pytest_healthcheck.website.gather.net.parallel import Threads, wait_for
+from pytest_healthcheck.website.gather.net.parallel import Threads, is_done_by, wait_for
 from pytest_healthcheck.website.gather.page import Document
 from pytest_healthcheck.website.gather.readers import Reader
 from pytest_healthcheck.website.gather.reference import LOADED, Kind
@@ -35,7 +36,7 @@ from pytest_healthcheck.website.gather.robots import Robots
 
 # How far requests may run ahead of the oldest one, which may be slow.
 _AHEAD = 512
-_UTF8_MARK = b"\xef\xbb\xbf"
+_FILES = (LOADED | {Kind.SOCIAL_IMAGE}) - {Kind.FRAME}
 
 
 class _Visit(NamedTuple):
@@ -74,7 +75,7 @@ class Crawler:
         self._parsers = Parsers(
             Recipe(self._address, self._limits.page_nesting, readers, wants_likeness)
         )
-        self._rendering, self._unrendered = False, ""
+        self._rendering, self._unrendered, self._overflowed = False, "", False
 
     def crawl(
         self, start: Answer, listed: Callable[[], Iterable[str]], show: Callable[[str], None]
@@ -89,8 +90,7 @@ class Crawler:
                 if not (self._address.from_folder and self._ledger.has_file(url)):
                     frontier.add(Step(url, 0))
             self._drain(threads, show)
-        cap = f"{frontier.most_pages:,} pages (--healthcheck-max-pages)"
-        frontier.abandon(Gap.PAGE_CAP, f"is beyond the cap of {cap}")
+        frontier.abandon(Gap.PAGE_CAP, frontier.beyond_the_cap)
         return Crawl(
             address=self._address,
             pages=self._ledger.pages(),
@@ -129,16 +129,19 @@ class Crawler:
         frontier, ledger = self._frontier, self._ledger
         running: deque[tuple[Step, Future[_Visit]]] = deque()
         while time.monotonic() < self._deadline:
-            while len(running) < _AHEAD and (
-                step := frontier.next(
-                    room_for_a_page=len(ledger) + len(running) < frontier.most_pages
-                )
-            ):
+            while len(running) < _AHEAD:
+                # Only a page beyond the cap proves that the cap cut anything.
+                has_room = len(ledger) + len(running) <= frontier.most_pages
+                step = frontier.next(may_be_a_page=has_room and not self._overflowed)
+                if step is None:
+                    break
                 running.append((step, threads.submit(self._visit, step.url)))
             if not running:
                 return
+            if not is_done_by(running[0][1], self._deadline):
+                break
             step, future = running.popleft()
-            self._take(step, wait_for(future))
+            self._take(step, future.result())
             show(f"{len(ledger):,} pages, {len(running) + len(frontier):,} URLs to go")
         message = f"was not reached within {self._seconds:g} s (limits.crawl-seconds)"
         for step, _ in running:
@@ -181,7 +184,7 @@ class Crawler:
         self._ledger.note(answer)
         if answer.location is not None:
             onward = Step(answer.location, step.depth, step.redirects + 1)
-            self._frontier.add(onward, loaded=not self._address.in_scope(answer.location))
+            self._frontier.add(onward, loaded=is_file(step.url))
         elif visit.parsed is not None:
             self._follow(self._take_page(visit), step.depth + 1)
         elif visit.body is not None:
@@ -196,7 +199,11 @@ class Crawler:
             depth = f"{self._limits.page_nesting:,} elements deep (limits.page-nesting)"
             failure: Failure | None = Failure(Cause.LIMIT, f"is nested more than {depth}")
         elif (failure := self._missing.of_page(answer.url, parsed)) is None:
-            return self._ledger.add_page(answer, visit.body, parsed)
+            if len(self._ledger) < self._frontier.most_pages or self._ledger.has(answer, parsed):
+                return self._ledger.add_page(answer, visit.body, parsed)
+            self._overflowed = True
+            self._ledger.leave(answer.url, Gap.PAGE_CAP, self._frontier.beyond_the_cap)
+            return None
         self._ledger.note(replace(answer, failure=failure))
         return None
 
@@ -204,14 +211,11 @@ class Crawler:
         seen = self._frontier.seen
         for reference in document.references if document else ():
             if reference.url not in seen:
-                loaded = reference.kind in LOADED and reference.kind is not Kind.FRAME
-                self._frontier.add(
-                    Step(reference.url, depth), loaded=loaded or reference.kind is Kind.SOCIAL_IMAGE
-                )
+                self._frontier.add(Step(reference.url, depth), loaded=reference.kind in _FILES)
 
     def _rendered(self, visit: _Visit) -> _Visit:
         # The mark overrules whatever encoding the headers or the markup declare.
-        html = _UTF8_MARK + self._renderer.render(visit.answer.url).encode(errors="replace")
+        html = codecs.BOM_UTF8 + self._renderer.render(visit.answer.url).encode(errors="replace")
         body = self._spool.keep(html)
         parsed = self._parsers.submit(visit.answer.url, visit.answer.headers, body)
         return _Visit(visit.answer, body, parsed)

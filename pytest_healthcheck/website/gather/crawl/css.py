@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from pytest_healthcheck.website.gather.reference import Kind
 
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+_UNQUOTED = r"""(?:[^\s"'()\\]|\\[0-9a-f]{1,6}\s?|\\.)*+"""
 _TOKEN = re.compile(
     rf"""
     /\*.*?(?:\*/|\Z)
     | @(?:namespace|supports|document|-moz-document)\b[^;{{]*+
     | (?P<import>@import\s*+)?
-      (?: url\(\s*+(?P<url>{_STRING}|(?:[^\s"'()\\]|\\.)*+)\s*+\) | (?P<string>{_STRING}) )
+      (?: url\(\s*+(?P<url>{_STRING}|{_UNQUOTED})\s*+\) | (?P<string>{_STRING}) )
     """,
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )

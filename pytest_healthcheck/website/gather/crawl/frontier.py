@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather import urls
-from pytest_healthcheck.website.gather.address import Address
+from pytest_healthcheck.website.gather.address import EXCLUDED, Address
 from pytest_healthcheck.website.gather.crawl.result import Gap
 
 _FILE = re.compile(
@@ -41,6 +41,9 @@ class Frontier:
         self._address, self._limits = address, settings.limits
         self._allows, self._leave = allows, leave
         self.most_pages = settings.max_pages or (100_000 if settings.full else 1_000)
+        self.beyond_the_cap = (
+            f"is beyond the cap of {self.most_pages:,} pages (--healthcheck-max-pages)"
+        )
         self._tries_left = max(self.most_pages * _TRIES_FOR_EACH_PAGE, 100)
         self.seen: set[str] = set()
         self._pages: deque[Step] = deque()
@@ -55,18 +58,19 @@ class Frontier:
         if url in self.seen or not self._address.is_internal(url):
             return
         self.seen.add(url)
-        if refusal := self._refusal(step):
-            self._leave(url, *refusal)
-        elif loaded or is_file(url):
-            self._files.append(step)
-        else:
-            self._pages.append(step)
+        (self._files if loaded or is_file(url) else self._pages).append(step)
 
-    def next(self, *, room_for_a_page: bool) -> Step | None:
-        if room_for_a_page and self._pages and self._tries_left:
-            self._tries_left -= 1
-            return self._pages.popleft()
-        return self._files.popleft() if self._files else None
+    def next(self, *, may_be_a_page: bool) -> Step | None:
+        while True:
+            is_page = bool(may_be_a_page and self._pages and self._tries_left)
+            if not is_page and not self._files:
+                return None
+            step = (self._pages if is_page else self._files).popleft()
+            if refusal := self._refusal(step):
+                self._leave(step.url, *refusal)
+            else:
+                self._tries_left -= is_page
+                return step
 
     def abandon(self, gap: Gap, message: str) -> None:
         for queue in (self._pages, self._files):
@@ -78,7 +82,7 @@ class Frontier:
         if path.startswith(_NOT_THE_SITES):
             return None, "is Cloudflare's own"
         if self._address.excludes(step.url):
-            return None, "is excluded"
+            return None, EXCLUDED
         if not self._allows(step.url):
             return Gap.ROBOTS, "is closed to us by robots.txt"
         if step.redirects > limits.redirects:

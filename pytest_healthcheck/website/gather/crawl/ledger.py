@@ -36,6 +36,10 @@ class Ledger:
     def pages(self) -> dict[str, Page]:
         return {url: self._pages[key] for url, key in sorted(self._keys.items())}
 
+    def has(self, answer: Answer, parsed: Parsed) -> bool:
+        """Whether the page is known under another URL."""
+        return (urls.stem_of(answer.url), parsed.digest) in self._pages
+
     def has_file(self, url: str) -> bool:
         """Whether a built folder's page was crawled, under any of its URLs."""
         return urls.stem_of(url) in self._stems

@@ -45,7 +45,7 @@ _ELEMENTS = ",".join(("a", "area", "link", "meta", "style", "noscript", *_SOURCE
 _C0_AND_SPACE = "".join(map(chr, range(0x21)))
 _PRINTABLE = "".join(map(chr, range(0x21, 0x7F)))
 _CANDIDATE = re.compile(r"[\t\n\f\r ,]*+([^\t\n\f\r ]+)(?:(?<=,)|(?:[^,(]|\([^)]*+\)?)*+)")
-_REFRESH = re.compile(r"\s*([\d.]+)(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)?(.+)", re.I | re.S)
+_REFRESH = re.compile(r"\s*([\d.]+)(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)?(.*)", re.I | re.S)
 _NOSCRIPT = re.compile("<noscript", re.IGNORECASE)
 _OTHER_SCHEME = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 

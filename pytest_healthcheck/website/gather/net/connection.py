@@ -64,7 +64,7 @@ class Connection:
             httpcore.URL(
                 scheme=url.partition(":")[0],
                 host=host,
-                port=urls.port_of(url),
+                port=urlsplit(urls.origin_of(url)).port,
                 target=urls.target_of(url),
             ),
             headers=[(name.encode(), value.encode()) for name, value in headers],

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pytest_healthcheck import __version__
 from pytest_healthcheck.website.gather import urls
-from pytest_healthcheck.website.gather.address import Address
+from pytest_healthcheck.website.gather.address import EXCLUDED, Address
 from pytest_healthcheck.website.gather.net.answer import Answer, Cause, Failure, State, unanswered
 from pytest_healthcheck.website.gather.net.codings import ACCEPTED
 from pytest_healthcheck.website.gather.net.guard import (
@@ -82,8 +82,11 @@ class Fetcher:
         if not urls.is_http(url):
             return "is not an http or https address"
         if self.address.excludes(url):
-            return "is excluded"
-        if self.address.is_own_host(url):
+            return EXCLUDED
+        own = (self.address.host, urls.host_of(self.address.given))
+        if self.address.is_internal(url) or (
+            self.address.is_own_host(url) and urls.host_of(url) in own
+        ):
             return ""
         if self.no_external:
             return "is on another host (--healthcheck-no-external)"

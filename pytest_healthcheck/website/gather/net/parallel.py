@@ -1,6 +1,8 @@
 """Threads that Ctrl-C does not wait for, as it does for a ThreadPoolExecutor's."""
 
+import math
 import threading
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -48,11 +50,18 @@ def settle(future: Future[R], call: Callable[[], R]) -> None:
         future.set_exception(error)
 
 
-def wait_for(future: Future[R]) -> R:
+def is_done_by(future: Future[R], deadline: float) -> bool:
     """Wait in short spells, because on Windows Ctrl-C does not end an untimed wait."""
     while not future.done():
+        if time.monotonic() >= deadline:
+            return False
         with suppress(TimeoutError):
             future.exception(0.25)
+    return True
+
+
+def wait_for(future: Future[R]) -> R:
+    is_done_by(future, math.inf)
     return future.result()
 
 
