@@ -121,6 +121,7 @@ class Settings:
     max_pages: int | None = None
     no_external: bool = False
     obey_robots: bool = False
+    no_probes: bool = False
     no_browser: bool = False
     browser_sandbox: bool = True
     lighthouse_preset: Literal["mobile", "desktop"] = "mobile"

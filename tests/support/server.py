@@ -93,7 +93,7 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self.send(reply if isinstance(reply, Reply) else Reply(reply))
 
-    do_GET = do_HEAD = do_POST = do_OPTIONS = answer
+    do_GET = do_HEAD = do_POST = do_OPTIONS = do_CONNECT = answer
 
     def send(self, reply):
         body = reply.body if isinstance(reply.body, bytes) else reply.body.encode()

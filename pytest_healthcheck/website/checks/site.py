@@ -45,7 +45,8 @@ def reachable(arrival: Arrival) -> Findings:
     """
     address = arrival.fetcher.address
     if obstacle := arrival.obstacle:
-        yield fail(obstacle.code, urls.target_of(address.given), obstacle.message, fix=obstacle.fix)
+        subject = urls.target_of(address.given)
+        yield fail(obstacle.code, subject, obstacle.message, fix=obstacle.fix, cause=obstacle.code)
     elif address.url != address.given:
         yield Note(f"redirects to {address.url}")
 

@@ -17,6 +17,10 @@ from pytest_healthcheck.website.gather.site import Site
 
 _SIGN_IN_PATH = re.compile(r"(?:log|sign)[-_]?in|/(?:auth|sso|password)\b", re.IGNORECASE)
 _PASSWORD_FIELD = re.compile(rb"""<input[^<>]*\stype=["']?password""", re.IGNORECASE)
+_CERTIFICATE_FIX = (
+    "Serve a current certificate for this host, with its whole chain. "
+    "For an authority of your own, set SSL_CERT_FILE."
+)
 _CREDENTIALS_FIX = "Pass the credentials with --healthcheck-header='Name: value'."
 
 
@@ -121,8 +125,9 @@ def _obstacle(answer: Answer, address: Address) -> Obstacle | None:
             "Audit that address. If it is a sign-in page, pass --healthcheck-header='Name: value'.",
         )
     if answer.failure is not None:
-        is_certificate = answer.failure.cause is Cause.CERTIFICATE
-        return Obstacle("certificate" if is_certificate else "no-answer", answer.outcome)
+        if answer.failure.cause is Cause.CERTIFICATE:
+            return Obstacle("certificate", answer.outcome, _CERTIFICATE_FIX)
+        return Obstacle("no-answer", answer.outcome)
     if address.from_folder and answer.status == 404:
         return Obstacle("error", "is missing: the folder has no index.html", "Build the site.")
     if not answer.ok:

@@ -1,6 +1,5 @@
 """What pages load: scripts, styles, images, fonts, frames and media, on any host."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -13,8 +12,6 @@ from pytest_healthcheck.website.gather.outside import ask_all
 from pytest_healthcheck.website.gather.page import Document
 from pytest_healthcheck.website.gather.pages import Pages
 from pytest_healthcheck.website.gather.reference import LOADED, Kind, Reference
-
-_TEXT_TYPE = re.compile(r"^text/|script|json|xml")
 
 
 @dataclass(frozen=True)
@@ -41,6 +38,11 @@ class Assets:
     def __iter__(self) -> Iterator[Asset]:
         return iter(self.by_url.values())
 
+    def size_of(self, url: str) -> int:
+        """Give the bytes that a working asset is sent in, or 0 if they are not known."""
+        asset = self.by_url.get(url)
+        return (asset.answer.size or 0) if asset and asset.answer.ok else 0
+
     def of(self, document: Document) -> list[Asset]:
         """List what a page refers to itself, each once."""
         found = (each.url for each in document.references if each.kind in LOADED)
@@ -56,7 +58,7 @@ def assets(pages: Pages, fetcher: Fetcher) -> Assets:
         known = crawl.answer(url) if address.is_internal(url) else fetcher.probe(url)
         if sheet := crawl.stylesheets.get(known.url):
             return known, sheet.text
-        is_text = _TEXT_TYPE.search(known.headers.media_type) and not known.is_html
+        is_text = known.headers.is_text and not known.is_html
         # Only a GET shows how text is compressed, and how long a chunked answer is.
         if not known.ok or not (
             is_text or (known.size is None and uses[url][0].kind is Kind.IMAGE)

@@ -34,6 +34,11 @@ class Headers(tuple[tuple[str, str], ...]):
         return self.get("content-type").partition(";")[0].partition(",")[0].strip().lower()
 
     @property
+    def is_text(self) -> bool:
+        kind = self.media_type
+        return kind.startswith("text/") or kind.endswith(("script", "json", "xml"))
+
+    @property
     def content_encoding(self) -> str:
         return ", ".join(self.all("content-encoding")).lower()
 

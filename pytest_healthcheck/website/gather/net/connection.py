@@ -43,7 +43,7 @@ class Connection:
         self._backend = _Backend(system_resolver if self._proxy else resolver)
         self._pool = httpcore.ConnectionPool(
             ssl_context=tls_context() if origin.startswith("https:") else None,
-            proxy=_httpcore_proxy(self._proxy) if self._proxy else None,
+            proxy=httpcore_proxy(self._proxy) if self._proxy else None,
             max_connections=1,
             network_backend=self._backend,
         )
@@ -106,7 +106,7 @@ def proxy_for(url: str) -> str | None:
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
-def _httpcore_proxy(proxy: str) -> httpcore.Proxy:
+def httpcore_proxy(proxy: str) -> httpcore.Proxy:
     url = urls.absolute(proxy)
     if url is None:
         raise CheckError("the proxy in the environment is not an http or https address")

@@ -1,0 +1,270 @@
+"""Performance as the crawl shows it: bytes, compression, caching, images and fonts."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from pytest_healthcheck.core.check import Effort, check
+from pytest_healthcheck.core.errors import Skip
+from pytest_healthcheck.core.finding import (
+    Findings,
+    Location,
+    Measure,
+    Note,
+    OutOf,
+    Partial,
+    fail,
+    warn,
+)
+from pytest_healthcheck.core.grading import ByShare
+from pytest_healthcheck.core.settings import MB
+from pytest_healthcheck.website.checks.places import first
+from pytest_healthcheck.website.gather.assets import Asset, Assets
+from pytest_healthcheck.website.gather.net.answer import State
+from pytest_healthcheck.website.gather.pages import Page
+from pytest_healthcheck.website.gather.performance.fonts import Declaration, Face, Fonts
+from pytest_healthcheck.website.gather.performance.loads import Loads, Picture
+from pytest_healthcheck.website.gather.performance.served import File, Served
+from pytest_healthcheck.website.gather.performance.weight import Weights
+
+_MODERN_CODINGS = {"br", "zstd"}
+_OLD_CODINGS = {"gzip", "x-gzip", "deflate"}
+_BLOCKS_RENDERING = ("html", "css", "script")
+_MODERN_IMAGES = re.compile(r"(?:/|\.)(?:webp|avif|jxl|svg)\b")
+_SHOWS_TEXT_AT_ONCE = ("swap", "optional", "fallback")
+_ICON_FONT = re.compile(r"icon|awesome|symbol|glyph", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Megabytes:
+    warn_at: float = 1
+    fail_at: float = 3
+
+
+@check(
+    "performance.page-weight",
+    effort=Effort.TECH_DEBT,
+    expected="A page and what it loads weigh under {warn_at} MB. From {fail_at} MB it fails.",
+    fix="Start with the largest part: shrink images, split scripts, and defer what can wait.",
+    codes={"heavy": "heavy page"},
+)
+def page_weight(weights: Weights, limits: Megabytes) -> Findings:
+    """Pages are light.
+
+    On a slow mobile connection, each megabyte takes about five seconds.
+    """
+    for page in weights.pages:
+        if page.total >= min(limits.warn_at, limits.fail_at) * MB:
+            part, size = page.heaviest
+            most = f"{'its HTML' if part == page.path else part} is {_amount(size)}"
+            make = fail if page.total >= limits.fail_at * MB else warn
+            yield make("heavy", page.path, f"weighs {_amount(page.total)}, of which {most}")
+    if heaviest := max(weights.pages, key=lambda page: page.total, default=None):
+        yield Measure(heaviest.path, heaviest.total / MB, "MB", limits.warn_at, limits.fail_at)
+        if heaviest.total < limits.warn_at * MB:
+            yield Note(f"the heaviest page, {heaviest.path}, weighs {_amount(heaviest.total)}")
+    if weights.estimated:
+        yield Note("text counts as gzipped")
+    yield from _left_out(weights.unweighed, "of unknown size")
+
+
+@dataclass(frozen=True)
+class SmallText:
+    small_bytes: int = 1024
+
+
+@check(
+    "performance.compression",
+    expected="Text over {small_bytes} bytes is sent with Brotli or Zstandard.",
+    fix="Switch on Brotli or Zstandard, with gzip as the fallback, for every type of text.",
+    codes={"uncompressed": "not compressed", "gzip-only": "gzip only"},
+)
+def compression(served: Served, limits: SmallText) -> Findings:
+    """Text is compressed.
+
+    HTML, CSS and scripts shrink to about a quarter, and a page cannot paint until they arrive.
+    """
+    modern, old, plain = [], [], []
+    for file in served.files:
+        codings = set(file.headers.content_encoding.replace(",", " ").split())
+        if not (file.is_page or file.headers.is_text):
+            continue
+        if codings & _MODERN_CODINGS:
+            modern.append(file)
+        elif codings & _OLD_CODINGS:
+            old.append(file)
+        elif file.size > limits.small_bytes:
+            plain.append(file)
+    if not (modern or old or plain):
+        raise Skip(f"no text is over {limits.small_bytes:,} bytes")
+    for kind, at, count in _by_type(plain):
+        make = fail if kind.endswith(_BLOCKS_RENDERING) or not (modern or old) else warn
+        yield make("uncompressed", kind, "is sent uncompressed", at=at, count=count)
+    for kind, at, count in _by_type(old):
+        yield warn("gzip-only", kind, "is not sent with Brotli or Zstandard", at=at, count=count)
+
+
+@check(
+    "performance.cache",
+    expected="Pages and files have Cache-Control, and an ETag or Last-Modified unless `immutable`.",
+    fix="Send `Cache-Control: no-cache` and an ETag with pages, and a long max-age with files.",
+    codes={
+        "no-cache-control": "no Cache-Control",
+        "no-validator": "no ETag or Last-Modified",
+        "uncacheable": "no caching header",
+    },
+)
+def cache(served: Served) -> Findings:
+    """Answers say how to cache them.
+
+    Without Cache-Control a browser guesses how long to keep a file. Without a validator it must
+    download the file again to learn that nothing changed.
+    """
+    unruled, unvalidated, neither = list[File](), list[File](), list[File]()
+    for file in served.files:
+        headers = file.headers
+        control = set(",".join(headers.all("cache-control")).lower().replace(",", " ").split())
+        validator = headers.get("etag") or headers.get("last-modified")
+        if not control:
+            (unruled if validator else neither).append(file)
+        # A page that must not be stored leaves nothing to validate.
+        elif not (validator or "immutable" in control or (file.is_page and "no-store" in control)):
+            unvalidated.append(file)
+    for make, code, files, message in (
+        (fail, "uncacheable", neither, "has no Cache-Control, ETag or Last-Modified"),
+        (warn, "no-cache-control", unruled, "has no Cache-Control"),
+        (warn, "no-validator", unvalidated, "has no ETag or Last-Modified"),
+    ):
+        for kind, at, count in _by_type(files):
+            yield make(code, kind, message, at=at, count=count)
+
+
+def _by_type(files: Iterable[File]) -> Iterator[tuple[str, list[Location], int]]:
+    """Servers are configured by media type, so each type is one fault."""
+    paths: dict[str, list[str]] = {}
+    for file in files:
+        kind = file.headers.media_type or ("text/html" if file.is_page else "a file of no type")
+        paths.setdefault(kind, []).append(file.path)
+    return ((kind, first(map(Location, each)), len(each)) for kind, each in paths.items())
+
+
+@dataclass(frozen=True)
+class ImageLimits:
+    small_bytes: int = 10_000
+    eager: int = 3
+    """How many of a page's large images may be in view at first."""
+
+
+@check(
+    "performance.images",
+    effort=Effort.TECH_DEBT,
+    expected="Images over {small_bytes} bytes are WebP, AVIF or SVG, and lazy after a page's "
+    "first {eager}. It fails if none is either.",
+    fix='Convert images to WebP or AVIF, and add loading="lazy" to those below the first screen.',
+    codes={"old-format": "not WebP, AVIF or SVG", "not-lazy": "not lazy"},
+    grade=ByShare(fail_over=99.9),
+)
+def images(loads: Loads, assets: Assets, limits: ImageLimits) -> Findings:
+    """Images are in a modern format, and load when they are needed.
+
+    They are most of a page's bytes. WebP and AVIF are smaller than JPEG and PNG, and a lazy
+    image costs nothing until the visitor scrolls near it.
+    """
+    shown: dict[str, list[tuple[Page, Picture]]] = {}
+    later: dict[str, list[tuple[Page, Picture]]] = {}
+    for page, loaded in loads.by_page.items():
+        largest = ((max(each.candidates, key=assets.size_of), each) for each in loaded.pictures)
+        large = [pair for pair in largest if assets.size_of(pair[0]) > limits.small_bytes]
+        in_view = {url for url, _ in large[: limits.eager]}
+        for url, picture in large:
+            shown.setdefault(url, []).append((page, picture))
+            if url not in in_view and not picture.urgent:
+                later.setdefault(url, []).append((page, picture))
+
+    yield OutOf(len(shown) + len(later))
+    for url, uses in shown.items():
+        asset = assets.by_url[url]
+        if not _MODERN_IMAGES.search(kind := _format_of(asset)):
+            message = f"is {_amount(assets.size_of(url))} of {kind}"
+            yield warn("old-format", asset.subject, message, at=_places(uses), count=len(uses))
+    for url, uses in later.items():
+        if eager := [(page, picture) for page, picture in uses if not picture.lazy]:
+            message = f'follows {limits.eager} large images, but has no loading="lazy"'
+            subject = assets.by_url[url].subject
+            yield warn("not-lazy", subject, message, at=_places(eager), count=len(eager))
+    yield Note(f"{len(shown) or 'no'} large image{'s' * (len(shown) != 1)}")
+    yield from _left_out(
+        [
+            a.subject
+            for a in assets
+            if a.reference.element == "img" and a.answer.state is State.UNVERIFIED
+        ],
+        "not seen",
+    )
+
+
+def _format_of(asset: Asset) -> str:
+    """Trust the type, since a host may send WebP for a .jpg, and else the file's ending."""
+    kind = asset.answer.headers.media_type
+    ending = asset.answer.url.partition("?")[0].rpartition("/")[2].rpartition(".")[2]
+    return kind if kind.startswith("image/") else f".{ending.lower()}"
+
+
+def _places(uses: Iterable[tuple[Page, Picture]]) -> list[Location]:
+    return first(page.at(picture.written.partition("&")[0]) for page, picture in uses)
+
+
+@check(
+    "performance.fonts",
+    effort=Effort.TECH_DEBT,
+    expected="Web fonts have `font-display: swap` or `optional`, and the main one is preloaded.",
+    fix='Add `font-display: swap` to each @font-face, and <link rel="preload" as="font" '
+    "crossorigin> for the font of the body text.",
+    codes={
+        "hides-text": "text is hidden while the font loads",
+        "not-preloaded": "no font is preloaded",
+        "wasted-preload": "preload without crossorigin",
+    },
+)
+def fonts(fonts: Fonts) -> Findings:
+    """Web fonts do not hold up the text.
+
+    By default a browser hides text for up to three seconds while its font loads, and it finds
+    the font only after the stylesheet has arrived.
+    """
+    for_text = [each for each in fonts.declarations if not _hides_icons(each.face)]
+    if not for_text:
+        unread = " in the stylesheets that could be read" if fonts.unread else ""
+        raise Skip(f"no web fonts{' for text' * bool(fonts.declarations)}{unread}")
+    hiding: dict[str, list[Declaration]] = {}
+    for each in for_text:
+        if each.face.display not in _SHOWS_TEXT_AT_ONCE:
+            hiding.setdefault(each.face.family, []).append(each)
+    any_swaps = any(each.face.display in _SHOWS_TEXT_AT_ONCE for each in for_text)
+    make = warn if fonts.preloaded or any_swaps else fail
+    for family, declared in hiding.items():
+        at = first(each.document.at(each.written) for each in declared)
+        message = "hides its text while it loads: it has no font-display: swap"
+        yield make("hides-text", family, message, at=at, count=len(declared))
+    if wasted := fonts.wasted_preloads:
+        at = first(Location(page.path) for page in wasted)
+        message = "has no crossorigin, so the font is downloaded twice"
+        yield warn("wasted-preload", "the font's preload", message, at=at, count=len(wasted))
+    elif not fonts.preloaded:
+        yield warn("not-preloaded", "web fonts", "are not preloaded")
+    yield from _left_out(fonts.unread, "not read")
+
+
+def _hides_icons(face: Face) -> bool:
+    """In a fallback font an icon is a stray letter, so `block` is right for it."""
+    return face.display not in _SHOWS_TEXT_AT_ONCE and bool(_ICON_FONT.search(face.family))
+
+
+def _left_out(subjects: Iterable[str], why: str) -> Iterator[Note | Partial]:
+    if listed := tuple(subjects):
+        yield Note(f"{len(listed)} file{'s' * (len(listed) != 1)} {why}", listed)
+        yield Partial()
+
+
+def _amount(size: int) -> str:
+    return f"{size / MB:.2f} MB" if size >= MB else f"{size / 1000:.0f} kB"

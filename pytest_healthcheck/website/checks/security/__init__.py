@@ -1,0 +1,1 @@
+"""The security dimension: a passive look, with GET requests only."""

@@ -1,0 +1,76 @@
+"""What the server gives away."""
+
+import re
+from collections.abc import Iterator
+
+from pytest_healthcheck.core.check import check
+from pytest_healthcheck.core.finding import Finding, Findings, Location, Note, Partial, fail, warn
+from pytest_healthcheck.website.checks.places import first
+from pytest_healthcheck.website.gather.pages import Crawl
+from pytest_healthcheck.website.gather.security.exposure import GIT_HEAD, Exposure
+
+_BANNERS = {
+    name.lower(): name
+    for name in ("Server", "X-Powered-By", "X-AspNet-Version", "X-AspNetMvc-Version")
+}
+# "nginx/1.22.1", "Apache/2" and "Jetty(9.4.z)", but no edge node such as "ECS (nyb/1D2E)".
+_VERSION = re.compile(r"\d\.\d|^[\w-]+/\d{1,2}(?: |$)")
+_IP_ADDRESS = re.compile(r"(?<![/\d.])\d{1,3}(?:\.\d{1,3}){3}\b")
+
+
+@check(
+    "security.disclosure",
+    expected="No version in a header, no directory listing, no stack trace, no .git and no .env.",
+    fix="Switch off version banners, directory listings and debug pages; deny dot files.",
+    codes={
+        "version": "version in a header",
+        "listing": "directory listing",
+        "stack-trace": "stack trace",
+        "exposed-file": "exposed file",
+    },
+)
+def disclosure(crawl: Crawl, exposure: Exposure) -> Findings:
+    """The server shows only the site.
+
+    A version tells an attacker which flaws to try. A served .git folder gives away the source,
+    and a .env file the passwords.
+    """
+    address = crawl.address
+    yield from _versions(crawl)
+    for url in exposure.listings:
+        fix = (
+            "Switch off directory listings: `autoindex off` in nginx, `Options -Indexes` in Apache."
+        )
+        yield warn("listing", address.subject(url), "lists the folder's files", fix=fix)
+    for url, platform in exposure.traces:
+        fix = "Switch off the application's debug mode."
+        yield warn("stack-trace", address.subject(url), f"shows {platform} debug output", fix=fix)
+    for url in exposure.files:
+        path, fix = address.subject(url), "Remove it, and replace every secret that it gave away."
+        if not address.from_folder:
+            yield fail("exposed-file", path, "is served to anyone", fix=fix)
+        elif url.endswith(GIT_HEAD):
+            # A folder that is published by a push is a checkout, and its host leaves .git out.
+            message = "is in the built folder, and is published if the folder is copied whole"
+            yield warn("exposed-file", path, message, fix="Leave .git out of the upload.")
+        else:
+            yield fail("exposed-file", path, "is in the built folder", fix=fix)
+    if not exposure.probed:
+        yield Note("/.git/HEAD and /.env were not asked for (no-probes)")
+    yield from map(Note, exposure.unanswered)
+    if exposure.unanswered or not exposure.probed:
+        yield Partial()
+
+
+def _versions(crawl: Crawl) -> Iterator[Finding]:
+    senders: dict[tuple[str, str], list[str]] = {}
+    for answer in (*crawl.answers.values(), crawl.made_up):
+        for line in answer.headers if crawl.address.is_internal(answer.url) else ():
+            if line[0] in _BANNERS:
+                senders.setdefault(line, []).append(answer.url)
+    for (name, value), sent in senders.items():
+        if _VERSION.search(_IP_ADDRESS.sub("", value)):
+            at = first(Location(crawl.address.subject(url)) for url in sorted(sent))
+            fix = "Drop the version: `server_tokens off` in nginx, `expose_php = Off` in PHP."
+            message = f"gives a version: {value[:80]}"
+            yield warn("version", _BANNERS[name], message, at=at, count=len(sent), fix=fix)

@@ -1,0 +1,166 @@
+"""The headers that tell a browser how to protect a page, and whom to let read it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from pytest_healthcheck.core.check import check
+from pytest_healthcheck.core.finding import Finding, Findings, Location, Note, Partial, fail, warn
+from pytest_healthcheck.website.checks.places import first
+from pytest_healthcheck.website.gather.address import Address
+from pytest_healthcheck.website.gather.security import csp, fields
+from pytest_healthcheck.website.gather.security.cors import Grants
+from pytest_healthcheck.website.gather.security.policies import Protection, Protections
+
+_DAY = 86_400
+_LEAKING_REFERRERS = ("unsafe-url", "no-referrer-when-downgrade")
+
+
+@dataclass(frozen=True)
+class Hsts:
+    hsts_days: int = 180
+
+
+@check(
+    "security.headers",
+    expected="Pages have a CSP that limits scripts, nosniff, framing protection, Referrer-Policy "
+    "and Permissions-Policy. On HTTPS they have HSTS for {hsts_days} days or more.",
+    fix="Add the headers in the server's or the host's configuration, for every path.",
+    codes={
+        "no-hsts": "no valid HSTS",
+        "short-hsts": "short HSTS",
+        "no-csp": "no CSP",
+        "weak-csp": "weak CSP",
+        "no-nosniff": "no nosniff",
+        "framing": "no framing protection",
+        "referrer-policy": "no safe Referrer-Policy",
+        "permissions-policy": "no Permissions-Policy",
+    },
+)
+def headers(address: Address, protections: Protections, limits: Hsts) -> Findings:
+    """Pages send the protective headers.
+
+    They keep a browser on HTTPS, and limit what an injected script, a framing site or a
+    mislabelled file can do.
+    """
+    address.require_host()
+    start = protections.all[0]
+    has_hsts = bool(fields.hsts_seconds(start.headers.get("strict-transport-security")))
+    for protection in protections:
+        found = [*_csp(protection), *_framing(protection), *_simple_headers(protection)]
+        if address.is_https:
+            found += _hsts(protection, limits, has_hsts)
+        at = tuple(first(Location(page.path) for page in protection.pages))
+        yield from (replace(each, locations=at, count=len(protection.pages)) for each in found)
+    if not address.is_https:
+        yield Note("HSTS is not judged on plain HTTP")
+
+
+def _hsts(protection: Protection, limits: Hsts, on_start_page: bool) -> Iterator[Finding]:
+    name = "Strict-Transport-Security"
+    fix = f"Send `{name}: max-age=31536000`."
+    # RFC 6797 8.1: only the first of several lines counts.
+    seconds = fields.hsts_seconds(protection.headers.get(name.lower()))
+    if seconds is None:
+        # A browser that has seen the start page remembers the header for the whole host.
+        make = warn if on_start_page else fail
+        yield make("no-hsts", name, _unusable(protection, name), fix=fix)
+    elif seconds == 0:
+        yield fail("no-hsts", name, "is switched off by max-age=0", fix=fix)
+    elif seconds < limits.hsts_days * _DAY:
+        lasts = f"{seconds // _DAY} days" if seconds >= 2 * _DAY else f"{seconds:,} s"
+        yield warn("short-hsts", name, f"lasts {lasts}, under {limits.hsts_days} days", fix=fix)
+
+
+def _csp(protection: Protection) -> Iterator[Finding]:
+    name = "Content-Security-Policy"
+    if not protection.policies:
+        reports = protection.headers.get("content-security-policy-report-only")
+        message = "is only sent as Report-Only, which enforces nothing" if reports else "is missing"
+        fix = f"Start from `{name}: default-src 'self'`, and add the hosts that pages need."
+        yield warn("no-csp", name, message, fix=fix)
+    elif openings := csp.openings(protection.policies):
+        is_open = len(openings) == len(csp.Opening)
+        message = "does not limit scripts" if is_open else f"allows {' and '.join(openings)}"
+        fix = "Give script-src named hosts, nonces or hashes only."
+        yield warn("weak-csp", name, message, fix=fix)
+
+
+def _framing(protection: Protection) -> Iterator[Finding]:
+    name = "X-Frame-Options"
+    fix = f"Add `frame-ancestors 'self'` to the CSP header, or send `{name}: SAMEORIGIN`."
+    rules = {policy.limits_framing for policy in protection.policies} - {None}
+    if rules == {False}:
+        message = "is no help, since the CSP's frame-ancestors lets any site frame the page"
+        yield warn("framing", name, message, fix=fix)
+    elif not rules and not fields.forbids_framing(protection.headers.all(name.lower())):
+        message = f"{_unusable(protection, name)}, and no CSP header has frame-ancestors"
+        yield warn("framing", name, message, fix=fix)
+
+
+def _simple_headers(protection: Protection) -> Iterator[Finding]:
+    lines = protection.headers.all
+    name = "X-Content-Type-Options"
+    if not fields.is_nosniff(lines(name.lower())):
+        yield warn("no-nosniff", name, _unusable(protection, name), fix=f"Send `{name}: nosniff`.")
+
+    name = "Referrer-Policy"
+    policy = fields.referrer_policy(lines(name.lower()), protection.metas.all("referrer"))
+    if not policy or policy in _LEAKING_REFERRERS:
+        leak = f"is {policy}, which gives whole URLs to other sites"
+        fix = f"Send `{name}: strict-origin-when-cross-origin`."
+        yield warn(
+            "referrer-policy", name, leak if policy else _unusable(protection, name), fix=fix
+        )
+
+    name = "Permissions-Policy"
+    features = fields.restricted_features(lines(name.lower()))
+    if not features:
+        message = _unusable(protection, name) if features is None else "limits no feature"
+        fix = f"Send `{name}: camera=(), microphone=(), geolocation=()`."
+        yield warn("permissions-policy", name, message, fix=fix)
+
+
+def _unusable(protection: Protection, name: str) -> str:
+    if value := ", ".join(protection.headers.all(name.lower())):
+        return f'is "{value[:80]}", which browsers ignore'
+    if protection.metas.get(name.lower()):
+        return "is only in a meta tag, where browsers ignore it"
+    return "is missing"
+
+
+@check(
+    "security.cors",
+    expected="No origin is allowed only because it asks, least of all with credentials.",
+    fix="Compare Origin with a list of your own sites. For public files, send * alone.",
+    codes={
+        "reflected": "any origin is reflected",
+        "credentials": "any origin is allowed with credentials",
+        "null-origin": "the null origin is allowed with credentials",
+        "wildcard-credentials": "* with credentials",
+    },
+)
+def cors(grants: Grants) -> Findings:
+    """Other sites cannot read a visitor's pages.
+
+    A server that echoes Origin and allows credentials lets any site read its answers as the
+    signed-in visitor. Any site can take the origin null, through a sandboxed frame.
+    """
+    name = "Access-Control-Allow-Origin"
+    reflecting = {each.path for each in grants.all if each.allowed == each.origin != "null"}
+    for grant in grants.all:
+        at = Location(grant.path)
+        if grant.allowed == "*" and grant.with_credentials:
+            message = "is * and credentials are allowed, a pair that browsers refuse"
+            yield warn("wildcard-credentials", name, message, at=at)
+        elif grant.allowed != grant.origin:
+            continue
+        elif grant.origin == "null":
+            if grant.with_credentials and grant.path not in reflecting:
+                yield fail("null-origin", name, "allows the origin null, with credentials", at=at)
+        elif grant.with_credentials:
+            yield fail("credentials", name, "reflects any origin, with credentials", at=at)
+        else:
+            yield warn("reflected", name, "reflects any origin", at=at)
+    if grants.unanswered:
+        yield Note(f"{len(grants.unanswered)} not answered", grants.unanswered)
+        yield Partial()

@@ -1,0 +1,1 @@
+"""Evidence for the performance checks that need no browser."""

@@ -1,0 +1,87 @@
+"""The bytes that a first visit to each page transfers."""
+
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+
+from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.website.gather.assets import Assets
+from pytest_healthcheck.website.gather.net.answer import State
+from pytest_healthcheck.website.gather.net.fetcher import Fetcher
+from pytest_healthcheck.website.gather.pages import Page, Pages
+from pytest_healthcheck.website.gather.performance.loads import Loads, PageLoads
+from pytest_healthcheck.website.gather.reference import Kind
+
+# A browser loads a lazy image at once if it is near the top.
+_NEAR_THE_TOP = 3
+# Compressing a whole site takes seconds, so a smaller page is taken to shrink as HTML tends to.
+_WORTH_COMPRESSING = 500_000
+_USUAL_RATIO = 5
+
+
+@dataclass(frozen=True)
+class Weight:
+    path: str
+    total: int
+    heaviest: tuple[str, int]
+    """The subject and the bytes of its largest part."""
+
+
+@dataclass(frozen=True)
+class Weights:
+    pages: tuple[Weight, ...]
+    unweighed: tuple[str, ...]
+    """What pages load, but has no known size."""
+    estimated: bool
+    """Text counts as gzipped, because our own host does not compress a folder."""
+
+
+@gatherer
+def weights(pages: Pages, loads: Loads, assets: Assets, fetcher: Fetcher) -> Weights:
+    address, unweighed = pages.address, set()
+
+    @cache
+    def size_of(url: str) -> int:
+        asset = assets.by_url.get(url)
+        if asset is None or asset.answer.state is State.BROKEN:
+            return 0
+        if not asset.answer.ok or asset.answer.size is None:
+            unweighed.add(asset.subject)
+            return 0
+        if address.from_folder and asset.internal and asset.answer.headers.is_text:
+            return len(zlib.compress(fetcher.get(url).body))
+        return asset.answer.size
+
+    def weigh(page: Page, loaded: PageLoads) -> Weight:
+        wanted = list(loaded.others)
+        for place, picture in enumerate(loaded.pictures):
+            if not picture.lazy or place < _NEAR_THE_TOP:
+                wanted.append(_middle(picture.candidates, assets))
+        parts = {address.subject(url): size_of(url) for url in _with_imports(wanted, pages)}
+        parts[page.path] = _gzipped_size(page) if address.from_folder else page.size
+        return Weight(page.path, sum(parts.values()), max(parts.items(), key=lambda p: p[1]))
+
+    found = tuple(weigh(page, loaded) for page, loaded in loads.by_page.items())
+    return Weights(found, tuple(sorted(unweighed)), address.from_folder)
+
+
+def _middle(candidates: Iterable[str], assets: Assets) -> str:
+    """Choose from a srcset as a middling screen would."""
+    by_size = sorted(candidates, key=assets.size_of)
+    return by_size[(len(by_size) - 1) // 2]
+
+
+def _with_imports(wanted: Iterable[str], pages: Pages) -> list[str]:
+    found = list(dict.fromkeys(wanted))
+    for url in found:
+        if sheet := pages.crawl.stylesheets.get(url):
+            imports = (each.url for each in sheet.references if each.kind is Kind.STYLE)
+            found.extend(each for each in imports if each not in found)
+    return found
+
+
+def _gzipped_size(page: Page) -> int:
+    if page.size < _WORTH_COMPRESSING:
+        return page.size // _USUAL_RATIO
+    return len(zlib.compress(page.body.read(), 4))
