@@ -35,7 +35,7 @@ class Document:
     size: int
     """The body's bytes as sent, before any decompression."""
     references: tuple[Reference, ...]
-    """Distinct, in the order written. Links to an anchor that the page itself has are left out."""
+    """Distinct, with links last. Links to an anchor that the page itself has are left out."""
     body: Spooled
 
     def __repr__(self) -> str:

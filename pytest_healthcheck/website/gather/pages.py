@@ -73,6 +73,7 @@ def crawl_site(
     cleanup: ExitStack,
 ) -> Crawl:
     from pytest_healthcheck.website.gather.crawl.crawler import Crawler
+    from pytest_healthcheck.website.gather.crawl.parsers import tuned_interpreter
 
     def listed() -> Iterator[str]:
         yield from (entry.url for entry in sitemaps.entries if entry.url)
@@ -82,7 +83,10 @@ def crawl_site(
     spool = Spool()
     cleanup.callback(spool.close)
     crawler = Crawler(fetcher, settings, robots, readers_for(needs), renderer, spool)
-    return crawler.crawl(arrival.answer, listed, lambda text: progress.show(f"{site.name}: {text}"))
+    with tuned_interpreter():
+        return crawler.crawl(
+            arrival.answer, listed, lambda text: progress.show(f"{site.name}: {text}")
+        )
 
 
 @gatherer

@@ -1,7 +1,8 @@
 """Finds a page's references, by the rules of the HTML standard."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
+from itertools import chain
 from urllib.parse import quote
 
 import webencodings
@@ -40,7 +41,8 @@ _RELATIONS = {
     **dict.fromkeys(("next", "prev", "search", "index", "help", "manifest"), Kind.RELATED),
 }
 _SOCIAL_IMAGES = ("og:image", "og:image:url", "og:image:secure_url", "twitter:image")
-_ELEMENTS = ",".join(("a", "area", "link", "meta", "style", "noscript", *_SOURCES))
+_RESOURCES = '[src],[srcset],[style*="url(" i],link,meta,style,noscript,video,object,image,use'
+_LONGEST_NOSCRIPT = 100_000
 
 _C0_AND_SPACE = "".join(map(chr, range(0x21)))
 _PRINTABLE = "".join(map(chr, range(0x21, 0x7F)))
@@ -50,32 +52,44 @@ _NOSCRIPT = re.compile("<noscript", re.IGNORECASE)
 _OTHER_SCHEME = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 
 
-def mentions_in(tree: LexborHTMLParser) -> tuple[dict[Mention, None], set[str]]:
-    """Give the distinct mentions in the order written, and the names that a fragment can have."""
-    mentions: dict[Mention, None] = {}
-    anchors = {node.id or "" for node in tree.css("[id]")}
-    for node in tree.css(_ELEMENTS):
+def anchors_in(tree: LexborHTMLParser) -> set[str]:
+    """Give the names that a fragment can have."""
+    ids = {node.id or "" for node in tree.css("[id]")}
+    return (ids | {node.attributes["name"] or "" for node in tree.css("a[name]")}) - {""}
+
+
+def mentions_in(tree: LexborHTMLParser, leave_out: Container[str] = ()) -> dict[Mention, None]:
+    """Give the distinct mentions, links last. ``leave_out`` holds hrefs that need no check."""
+    return dict.fromkeys(chain(_resources(tree), _links(tree, leave_out)))
+
+
+def _links(tree: LexborHTMLParser, leave_out: Container[str]) -> Iterator[Mention]:
+    # Links are most of the work, so the selector engine tells them apart, not Python.
+    for tag in ("a", "area"):
+        nodes = tree.css(f"{tag}[href]")
+        if nodes and (marked := tree.css(f"{tag}[href][rel~=nofollow i]")):
+            yield from ((node.attrs.sget("href") or "", Kind.LINK, tag, True) for node in marked)
+            skipped = {node.mem_id for node in marked}
+            nodes = [node for node in nodes if node.mem_id not in skipped]
+        hrefs = dict.fromkeys([node.attrs["href"] or "" for node in nodes])
+        yield from [(href, Kind.LINK, tag, False) for href in hrefs if href not in leave_out]
+
+
+def _resources(tree: LexborHTMLParser) -> Iterator[Mention]:
+    for node in tree.css(_RESOURCES):
         tag, attributes = node.tag or "", node.attributes
-        if tag == "a" or tag == "area":
-            if "href" in attributes:
-                rel = attributes.get("rel")
-                nofollow = rel is not None and "nofollow" in rel.lower().split()
-                mentions[attributes["href"] or "", Kind.LINK, tag, nofollow] = None
-            if "name" in attributes:
-                anchors.add(attributes["name"] or "")
-        elif tag == "style":
-            mentions.update(dict.fromkeys(mentions_in_css(node.text())))
+        if tag == "style":
+            yield from mentions_in_css(node.text())
         elif tag == "noscript":
             # To a browser that runs scripts this is text, but other visitors get the markup.
-            inner = _NOSCRIPT.sub("<span", node.text())
-            mentions.update(mentions_in(LexborHTMLParser(inner[:100_000]))[0])
+            inner = _NOSCRIPT.sub("<span", node.text()[:_LONGEST_NOSCRIPT])
+            yield from mentions_in(LexborHTMLParser(inner))
         else:
             for written, kind in _of_element(tag, attributes):
                 if written and written.strip():
-                    mentions[written, kind, tag, False] = None
-    for node in tree.css('[style*="url(" i]'):
-        mentions.update(dict.fromkeys(mentions_in_css(node.attributes.get("style") or "")))
-    return mentions, anchors - {""}
+                    yield written, kind, tag, False
+        if style := attributes.get("style"):
+            yield from mentions_in_css(style)
 
 
 def mentions_in_css(css: str) -> Iterator[Mention]:
@@ -137,7 +151,8 @@ def _of_element(tag: str, attributes: _Attributes) -> Iterator[tuple[str | None,
         for name, kind in _SOURCES.get(tag, {}).items():
             if (written := attributes.get(name)) and not written.startswith("#"):
                 yield written, kind
-    if srcset := attributes.get("srcset") or attributes.get("imagesrcset"):
+    srcset = attributes.get("srcset") or attributes.get("imagesrcset")
+    if srcset and tag in ("img", "source", "link"):
         yield from ((written, Kind.IMAGE) for written in srcset_urls(srcset))
 
 

@@ -5,14 +5,16 @@ that has threads, or import the user's main module again. Whatever a worker leav
 dying or by never starting, goes back in the queue, so results never depend on one.
 """
 
+import gc
 import os
 import pickle
 import subprocess
 import sys
 import threading
 from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from queue import SimpleQueue
 from typing import IO, NamedTuple, Self, cast
@@ -75,6 +77,23 @@ class Parsers:
 
     def _parse(self, job: _Job) -> Parsed | None:
         return parse(self._recipe, job.url, job.headers, job.body.read())
+
+
+@contextmanager
+def tuned_interpreter() -> Iterator[None]:
+    """Suit the interpreter to a crawl for a while.
+
+    Each read of a socket or pipe would wait 5 ms for the parsing thread to give way, and the
+    collector would search the growing facts, which hold no cycles, again and again.
+    """
+    interval, thresholds = sys.getswitchinterval(), gc.get_threshold()
+    sys.setswitchinterval(0.001)
+    gc.set_threshold(50_000, 50, 100)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(interval)
+        gc.set_threshold(*thresholds)
 
 
 def spare_cores() -> int:

@@ -3,17 +3,22 @@
 import re
 import traceback
 from dataclasses import dataclass
-from hashlib import blake2b
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.crawl.decoding import decode
-from pytest_healthcheck.website.gather.crawl.markup import mentions_in, refresh_target, resolved
+from pytest_healthcheck.website.gather.crawl.markup import (
+    anchors_in,
+    mentions_in,
+    refresh_target,
+    resolved,
+)
 from pytest_healthcheck.website.gather.crawl.nesting import is_deeper_than
 from pytest_healthcheck.website.gather.net.answer import Headers
 from pytest_healthcheck.website.gather.readers import Crashed, PageSource, Reader
@@ -60,23 +65,22 @@ def parse(recipe: Recipe, url: str, headers: Headers, body: bytes) -> Parsed | N
     text, encoding = decode(body, headers)
     if is_deeper_than(text, recipe.most_nesting):
         return None
-    tree, address = LexborHTMLParser(text, scripting=True), recipe.address
+    tree = LexborHTMLParser(text, scripting=True, options=LexborDocumentOptions.WO_EVENTS)
+    address = recipe.address
     base = _base(tree, url, address)
-    mentions, anchors = mentions_in(tree)
+    anchors = anchors_in(tree)
+    # Links to a heading of the page itself are many, and nothing is left to check.
+    mentions = mentions_in(tree, {f"#{anchor}" for anchor in anchors} if base == url else ())
     directives, refresh = _metas(tree, headers)
     if refresh is not None:
         mentions[refresh[1], Kind.REFRESH, "meta", False] = None
-    if base == url:
-        # Links to a heading of the page itself are many, and nothing is left to check.
-        for anchor in anchors:
-            mentions.pop((f"#{anchor}", Kind.LINK, "a", False), None)
     references = tuple(resolved(mentions, base, address, encoding))
 
     onward = address.resolve(base, refresh[1]) if refresh else None
     is_stub = refresh is not None and refresh[0] <= _LONGEST_STUB_SECONDS and onward != url
     title = _title(tree)
     parsed = Parsed(
-        digest=blake2b(body, digest_size=16).digest(),
+        digest=sha256(body).digest(),
         references=references,
         anchors="\n".join(sorted(anchors)),
         title=title,
@@ -175,7 +179,7 @@ def _likeness(tree: LexborHTMLParser, url: str) -> bytes:
             text = text.replace(echo, "")
     pictures = [node.attributes.get("src") or "" for node in tree.css("img, iframe, video")]
     text += " ".join(source.rpartition("/")[2].partition("?")[0] for source in pictures)
-    return blake2b(text.encode(errors="replace"), digest_size=16).digest()
+    return sha256(text.encode(errors="replace")).digest()
 
 
 def _readings(

@@ -15,6 +15,7 @@ def main() -> None:
     sys.stdout = sys.stderr
     recipe = pickle.load(jobs)
     gc.freeze()
+    gc.set_threshold(50_000)
     result: object = "ready"
     while True:
         results.write(pickle.dumps(result, pickle.HIGHEST_PROTOCOL))
