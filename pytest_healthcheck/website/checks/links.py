@@ -1,8 +1,10 @@
 """Links: whether they work, and whether they tie the site together."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from pytest_healthcheck.core.check import Effort, check
@@ -13,10 +15,11 @@ from pytest_healthcheck.core.judge import MOST_LOCATIONS
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.ahrefs import Comparison, Known
 from pytest_healthcheck.website.gather.graph import Depths, Orphans
-from pytest_healthcheck.website.gather.links import ExternalLinks, Link, Links, Use
+from pytest_healthcheck.website.gather.links import ExternalLinks, Links
 from pytest_healthcheck.website.gather.net.answer import Answer, State
+from pytest_healthcheck.website.gather.page import Document
 from pytest_healthcheck.website.gather.pages import Page, Pages
-from pytest_healthcheck.website.gather.reference import Kind
+from pytest_healthcheck.website.gather.reference import Kind, Reference
 
 _BROKEN = {
     "not-found": "not found",
@@ -31,23 +34,10 @@ _APP_STATE = re.compile(r"^[/!?]|[=/]")
 _MOST_SEARCHED_BYTES = 500_000_000
 
 
-class _Reporter:
-    """Makes a check's findings, each with the places that use its link."""
-
-    def __init__(self) -> None:
-        self._searched = 0
-
-    def warn(self, code: str, subject: str, message: str, uses: Iterable[Use]) -> Finding:
-        users = {document: use.reference for use in uses for document in use.documents}
-        places: list[Location] = []
-        for document in sorted(users, key=lambda document: document.path)[:MOST_LOCATIONS]:
-            # A finding's first place is the one shown, so it keeps its line for longer.
-            if self._searched < _MOST_SEARCHED_BYTES * (1 if places else 2):
-                self._searched += document.body.length
-                places.append(document.at(users[document]))
-            else:
-                places.append(Location(document.path))
-        return warn(code, subject, message, at=places, count=len(users))
+class _Fault(NamedTuple):
+    code: str
+    subject: str
+    message: str
 
 
 @check(
@@ -65,8 +55,10 @@ def internal(links: Links, pages: Pages) -> Findings:
     stylesheet damages each page that uses it.
     """
     address = pages.address
-    staying = [link for link in links.internal.values() if address.is_internal(link.answer.url)]
-    yield from _judged(staying, address)
+    staying = {url: each for url, each in links.internal.items() if address.is_internal(each.url)}
+    broken = _broken(staying, address)
+    yield from _where_used(links, lambda reference: broken.get(reference.url))
+    yield from _tally(staying, address)
     yield from _unless_complete(pages)
 
 
@@ -84,12 +76,20 @@ def internal(links: Links, pages: Pages) -> Findings:
         "certificate": "bad certificate",
     },
 )
-def external(external: ExternalLinks, pages: Pages) -> Findings:
+def external(external: ExternalLinks, links: Links, pages: Pages) -> Findings:
     """External links work.
 
     Other sites move and close without notice, and a dead link makes a page look abandoned.
     """
-    yield from _judged(external.links, pages.address)
+    broken = _broken(external.answers, pages.address)
+
+    def fault(reference: Reference) -> _Fault | None:
+        if not reference.url:
+            return _Fault("invalid", reference.written, "is not a valid URL")
+        return broken.get(links.destination(reference.url))
+
+    yield from _where_used(links, fault)
+    yield from _tally(external.answers, pages.address)
     yield from _unless_complete(pages)
     if external.out_of_time:
         raise CheckError("time ran out before all links were checked (limits.crawl-seconds)")
@@ -112,13 +112,15 @@ def redirects(links: Links, pages: Pages, limits: Hops) -> Findings:
 
     Each hop costs a round trip, and search engines give up on long chains.
     """
-    address, reporter = pages.address, _Reporter()
-    unlinked_start = Link(address.subject(address.given), pages.crawl.answer(address.given), ())
-    for link in {address.given: unlinked_start, **links.internal}.values():
-        stops = _stops(link.answer, pages)
+    address, chains = pages.address, {}
+    for url, answer in {address.given: pages.crawl.answer(address.given), **links.internal}.items():
+        stops = _stops(answer, pages)
         if len(stops) > limits.most_hops:
             way = " -> ".join(map(address.subject, stops))
-            yield reporter.warn("chain", link.subject, f"takes {len(stops)} hops: {way}", link.uses)
+            chains[url] = _Fault("chain", address.subject(url), f"takes {len(stops)} hops: {way}")
+    yield from _where_used(links, lambda reference: chains.get(reference.url))
+    if address.given in chains and address.given not in links.internal:
+        yield warn(*chains[address.given])
     yield from _unless_complete(pages)
 
 
@@ -181,12 +183,14 @@ def nofollow(links: Links, pages: Pages) -> Findings:
 
     rel="nofollow" tells search engines that the site does not vouch for its own page.
     """
-    reporter = _Reporter()
-    for url, link in links.internal.items():
-        uses = [use for use in link.uses if use.reference.nofollow]
-        page = pages.crawl.page(url) if uses else None
-        if page is not None and page.indexable:
-            yield reporter.warn("nofollow", page.path, "is linked with nofollow", uses)
+
+    def fault(reference: Reference) -> _Fault | None:
+        page = pages.crawl.page(reference.url) if reference.nofollow else None
+        if page is None or not page.indexable:
+            return None
+        return _Fault("nofollow", page.path, "is linked with nofollow")
+
+    yield from _where_used(links, fault)
     yield from _unless_complete(pages)
 
 
@@ -202,18 +206,14 @@ def fragments(links: Links, pages: Pages) -> Findings:
 
     A link to a missing anchor drops the reader at the top of the page, with no sign of an error.
     """
-    reporter, unverified = _Reporter(), set()
-    for url, link in links.internal.items():
-        page = pages.crawl.page(url)
-        # A redirect's own fragment replaces the link's (RFC 9110 10.2.2).
-        if page is None or any("#" in hop.headers.get("location") for hop in link.answer.hops):
-            continue
-        for name, uses in _unmatched(link.uses, page).items():
-            if _APP_STATE.search(name) or page.is_shell or page.redirects_to:
-                unverified.add(f"{page.path}#{name}")
-            else:
-                subject = f"{page.path}#{name}"
-                yield reporter.warn("missing-anchor", subject, "is no anchor of that page", uses)
+    missing, unverified = {}, set()
+    for reference, page, name in _unmatched(links, pages):
+        subject = f"{page.path}#{name}"
+        if _APP_STATE.search(name) or page.is_shell or page.redirects_to:
+            unverified.add(subject)
+        else:
+            missing[reference] = _Fault("missing-anchor", subject, "is no anchor of that page")
+    yield from _where_used(links, missing.get)
     if unverified:
         yield Note(f"{len(unverified)} unverified", tuple(sorted(unverified)))
     yield from _unless_complete(pages)
@@ -249,15 +249,40 @@ def ahrefs(comparison: Comparison, address: Address) -> Findings:
     yield from _unverified(unverified)
 
 
-def _judged(links: Sequence[Link], address: Address) -> Findings:
-    reporter, unverified = _Reporter(), []
-    for link in links:
-        answer = link.answer
-        if answer.state is State.BROKEN:
-            yield reporter.warn(_code(answer), link.subject, _outcome(answer, address), link.uses)
-        elif answer.state is State.UNVERIFIED:
-            unverified.append(f"{link.subject} {_outcome(answer, address)}")
-    yield Note(f"{len(links) - len(unverified):,} checked")
+def _where_used(links: Links, fault_of: Callable[[Reference], _Fault | None]) -> Iterator[Finding]:
+    """Make one finding of each fault, with the pages and lines that have it."""
+    faults = {each: fault for each in links.references if (fault := fault_of(each))}
+    users: dict[_Fault, dict[Document, Reference]] = {}
+    for document, reference in links.uses(faults):
+        users.setdefault(faults[reference], {}).setdefault(document, reference)
+    searched = 0
+    for fault, its_users in users.items():
+        places: list[Location] = []
+        for document, reference in islice(its_users.items(), MOST_LOCATIONS):
+            # A finding's first place is the one shown, so it keeps its line for longer.
+            if searched < _MOST_SEARCHED_BYTES * (1 if places else 2):
+                searched += document.body.length
+                places.append(document.at(reference))
+            else:
+                places.append(Location(document.path))
+        yield warn(*fault, at=places, count=len(its_users))
+
+
+def _broken(answers: Mapping[str, Answer], address: Address) -> dict[str, _Fault]:
+    return {
+        url: _Fault(_code(answer), address.subject(url), _outcome(answer, address))
+        for url, answer in answers.items()
+        if answer.state is State.BROKEN
+    }
+
+
+def _tally(answers: Mapping[str, Answer], address: Address) -> Findings:
+    unverified = [
+        f"{address.subject(url)} {_outcome(answer, address)}"
+        for url, answer in answers.items()
+        if answer.state is State.UNVERIFIED
+    ]
+    yield Note(f"{len(answers) - len(unverified):,} checked")
     yield from _unverified(unverified)
 
 
@@ -299,18 +324,23 @@ def _stops(answer: Answer, pages: Pages) -> list[str]:
     return []
 
 
-def _unmatched(uses: Iterable[Use], page: Page) -> dict[str, list[Use]]:
-    """Group the links whose fragment indicates no part of the page (HTML 7.4.6.4)."""
-    unmatched: dict[str, list[Use]] = {}
-    ids = page.ids
-    for use in uses:
-        fragment = use.reference.fragment
-        if fragment and fragment not in ids and use.reference.kind is Kind.LINK:
+def _unmatched(links: Links, pages: Pages) -> Iterator[tuple[Reference, Page, str]]:
+    """Give the links whose fragment indicates no part of its page, by HTML's rules."""
+    by_url: dict[str, list[Reference]] = {}
+    for reference in links.references:
+        if reference.fragment and reference.kind is Kind.LINK and reference.url in links.internal:
+            by_url.setdefault(reference.url, []).append(reference)
+    for url, references in by_url.items():
+        page = pages.crawl.page(url)
+        # A redirect's own fragment replaces the link's (RFC 9110 10.2.2).
+        if not page or any("#" in hop.headers.get("location") for hop in links.internal[url].hops):
+            continue
+        ids = page.ids
+        for reference in (each for each in references if each.fragment not in ids):
             # What follows :~: is text to highlight, not a name.
-            name = unquote(re.sub("[\t\n\r]", "", fragment).partition(":~:")[0])
+            name = unquote(re.sub("[\t\n\r]", "", reference.fragment).partition(":~:")[0])
             if name not in ids and name.lower() not in ("", "top"):
-                unmatched.setdefault(name, []).append(use)
-    return unmatched
+                yield reference, page, name
 
 
 def _worth(known: Known) -> str:

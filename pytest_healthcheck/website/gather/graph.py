@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
+from operator import attrgetter
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
@@ -60,8 +61,9 @@ def orphans(pages: Pages, sitemaps: Sitemaps) -> Orphans:
     found: dict[str, Page] = {}
     for page in filter(None, map(crawl.page, crawl.listed)):
         is_copy = any(crawl.page(url) in reached for url in _canonicals(page))
-        exempt = is_copy or not page.indexable or _OWNERSHIP_PROOF.search(page.url)
-        if not exempt and _spelling(page.url) not in known:
+        # An archive's later pages are lost only because its first is.
+        exempt = is_copy or _PAGING.search(page.url) or _OWNERSHIP_PROOF.search(page.url)
+        if page.indexable and not exempt and _spelling(page.url) not in known:
             found.setdefault(_spelling(page.url), page)
     return Orphans(
         tuple(found.values()), "built folder" if crawl.address.from_folder else "sitemap"
@@ -80,7 +82,7 @@ def _walk(pages: Pages, costs: Mapping[Kind, int], *, paging_is_free: bool) -> D
         if page in done:
             continue
         done.add(page)
-        for url, _, kind, *_ in page.references:
+        for url, kind in dict.fromkeys(map(attrgetter("url", "kind"), page.references)):
             if kind not in costs or (target := page_at(url)) is None or target in done:
                 continue
             is_free = paging_is_free and is_paged(target) and _pages_on(page, target)

@@ -1,10 +1,9 @@
 """Each link target with its answer, and where it is used."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import count
-from typing import NamedTuple
+from itertools import chain, count
 
 from pytest_healthcheck.core.errors import Unavailable
 from pytest_healthcheck.core.evidence import Progress, gatherer
@@ -21,47 +20,48 @@ _PAGE_FOR_A_FILE = Failure(Cause.SOFT_404, "gives a page in place of the file (s
 _HOSTS_THAT_TELL_AN_OUTAGE = 3
 
 
-class Use(NamedTuple):
-    """One way of writing a link, and the pages and stylesheets that have it."""
-
-    reference: Reference
-    documents: Sequence[Document]
-
-
-@dataclass(frozen=True)
-class Link:
-    subject: str
-    answer: Answer
-    """The final one, after redirects."""
-    uses: Sequence[Use]
-
-
 @dataclass(frozen=True)
 class Links:
-    internal: Mapping[str, Link]
-    outward: Mapping[str, Sequence[Use]]
-    """By external URL, also where an internal URL redirects to it. Invalid URLs are under ""."""
+    """Faults are few, so who uses a reference is looked up only when one is reported."""
+
+    references: tuple[Reference, ...]
+    """All distinct ones that the links dimension judges."""
+    internal: Mapping[str, Answer]
+    """Each internal URL's final answer, which a redirect may have taken to another host."""
+    documents: tuple[Document, ...]
+
+    def uses(self, wanted: Iterable[Reference]) -> Iterator[tuple[Document, Reference]]:
+        """Give each use of these references, by the path of the page or stylesheet."""
+        sought = set(wanted)
+        for document in self.documents if sought else ():
+            for reference in filter(sought.__contains__, document.references):
+                yield document, reference
+
+    def destination(self, url: str) -> str:
+        return self.internal[url].url if url in self.internal else url
 
 
 @dataclass(frozen=True)
 class ExternalLinks:
-    links: tuple[Link, ...]
+    answers: Mapping[str, Answer]
+    """By external URL, whether it is linked or an internal URL redirects to it."""
     out_of_time: bool
 
 
 @gatherer
 def links(pages: Pages) -> Links:
-    crawl, address = pages.crawl, pages.address
-    internal: dict[str, Link] = {}
-    outward: dict[str, list[Use]] = {}
-    for url, uses in _uses_by_url((*pages, *crawl.stylesheets.values())).items():
-        end = url
-        if address.is_internal(url):
-            internal[url] = Link(address.subject(url), _answer(crawl, url, uses), uses)
-            end = internal[url].answer.url
-        if not address.is_internal(end) and (not end or urls.is_http(end)):
-            outward.setdefault(end, []).extend(uses)
-    return Links(internal, outward)
+    crawl = pages.crawl
+    documents = sorted((*pages, *crawl.stylesheets.values()), key=lambda document: document.path)
+    distinct = dict.fromkeys(chain.from_iterable(document.references for document in documents))
+    references = tuple(reference for reference in distinct if reference.kind not in DECLARED)
+    linked = sorted({reference.url for reference in references})
+    internal = {url: crawl.answer(url) for url in linked if crawl.address.is_internal(url)}
+    if crawl.made_up.ok:
+        may_be_pages = {each.url for each in references if each.kind not in _NEVER_HTML}
+        for url, answer in internal.items():
+            if answer.status == 200 and answer.is_html and url not in may_be_pages:
+                internal[url] = replace(answer, failure=_PAGE_FOR_A_FILE)
+    return Links(references, internal, tuple(documents))
 
 
 @gatherer
@@ -70,7 +70,8 @@ def external_links(
 ) -> ExternalLinks:
     if fetcher.no_external:
         raise Unavailable("--healthcheck-no-external contacts no other host")
-    wanted = [url for url in links.outward if url]
+    ends = {links.destination(reference.url) for reference in links.references}
+    wanted = sorted(url for url in ends if urls.is_http(url) and not crawl.address.is_internal(url))
     late = Failure(Cause.NOT_ASKED, "was not reached in time (limits.crawl-seconds)")
     done = count(1)
 
@@ -82,30 +83,8 @@ def external_links(
 
     answers = ask_all(verify, wanted, fetcher)
     _require_network(answers.values())
-    found = [Link(url, answers[url], links.outward[url]) for url in wanted]
-    invalid = unanswered("", Cause.INVALID, "is not a valid URL")
-    found += [Link(use.reference.written, invalid, [use]) for use in links.outward.get("", ())]
-    return ExternalLinks(tuple(found), any(answer.failure is late for answer in answers.values()))
-
-
-def _uses_by_url(documents: Iterable[Document]) -> dict[str, list[Use]]:
-    users: dict[Reference, list[Document]] = {}
-    for document in documents:
-        for reference in document.references:
-            users.setdefault(reference, []).append(document)
-    by_url: dict[str, list[Use]] = {}
-    for reference, its_users in users.items():
-        if reference.kind not in DECLARED:
-            by_url.setdefault(reference.url, []).append(Use(reference, its_users))
-    return dict(sorted(by_url.items()))
-
-
-def _answer(crawl: Crawl, url: str, uses: Iterable[Use]) -> Answer:
-    answer = crawl.answer(url)
-    is_fallback = crawl.made_up.ok and answer.status == 200 and answer.is_html
-    if is_fallback and all(use.reference.kind in _NEVER_HTML for use in uses):
-        return replace(answer, failure=_PAGE_FOR_A_FILE)
-    return answer
+    in_order = {url: answers[url] for url in wanted}
+    return ExternalLinks(in_order, any(answer.failure is late for answer in answers.values()))
 
 
 def _for_the_reader(url: str, answer: Answer) -> Answer:

@@ -80,13 +80,11 @@ def crawl_site(
         for path in Folder(site.dir).pages() if site.dir is not None else ():
             yield fetcher.address.root + path
 
+    cleanup.enter_context(tuned_interpreter())
     spool = Spool()
     cleanup.callback(spool.close)
     crawler = Crawler(fetcher, settings, robots, readers_for(needs), renderer, spool)
-    with tuned_interpreter():
-        return crawler.crawl(
-            arrival.answer, listed, lambda text: progress.show(f"{site.name}: {text}")
-        )
+    return crawler.crawl(arrival.answer, listed, lambda text: progress.show(f"{site.name}: {text}"))
 
 
 @gatherer

@@ -266,6 +266,7 @@ def test_orphans_of_a_folder_spare_what_nothing_should_link_to(tmp_path):
         "thanks.html": "<meta name=robots content='NOINDEX, follow'>",
         "google1a2b3c4d5e6f7a8b.html": "google-site-verification",
         "città/index.html": "Lost",
+        "città/page/2/index.html": "More",
     }
     assert subjects(judge_site(links.orphans, write_tree(tmp_path, files))) == ["/citt%C3%A0/"]
 
@@ -312,7 +313,7 @@ def test_missing_anchors_are_distinct_by_page_and_name():
     }
     result = judge_site(links.fragments, routes)
     assert result.status == "WARN"
-    assert [(f.subject, f.count) for f in result.findings] == [("/#here", 1), ("/a#x", 3)]
+    assert [(f.subject, f.count) for f in result.findings] == [("/#here", 1), ("/a#x", 2)]
 
 
 def test_fragments_that_name_no_element_by_design():
