@@ -34,6 +34,8 @@ class Entry(NamedTuple):
     lastmod: str
     """As written, or empty."""
     line: int | None
+    alternates: tuple[tuple[str, str], ...] = ()
+    """Each ``xhtml:link``'s hreflang, with its URL mapped as ``url`` is."""
 
 
 class Problem(NamedTuple):
@@ -171,7 +173,13 @@ def _from_xml(file: SitemapFile, text: str, address: Address) -> SitemapFile:
                 written, line = element.findtext("{*}loc"), element.sourceline
                 if element.getparent() is not None and element.getparent().getparent() is None:
                     lastmod = element.findtext("{*}lastmod")
-                    entries.append(_entry(address, written or "", lastmod or "", line))
+                    entry = _entry(address, written or "", lastmod or "", line)
+                    alternates = tuple(
+                        (each.get("hreflang", ""), _entry(address, href, "", None).url)
+                        for each in element.iterfind("{*}link[@hreflang]")
+                        if (href := each.get("href"))
+                    )
+                    entries.append(entry._replace(alternates=alternates))
             elif (link := element.find("{*}link")) is not None:
                 written = link.get("href") or link.text or ""
                 entries.append(_entry(address, written, "", link.sourceline))
@@ -179,9 +187,9 @@ def _from_xml(file: SitemapFile, text: str, address: Address) -> SitemapFile:
     except (etree.XMLSyntaxError, ValueError) as error:
         problems.append(Problem("malformed", f"is not well-formed XML: {error}"))
     else:
-        for entry in list(elements.error_log.filter_from_errors())[:1]:
+        for logged in list(elements.error_log.filter_from_errors())[:1]:
             problems.append(
-                Problem("malformed", f"is not well-formed XML: {entry.message}", entry.line)
+                Problem("malformed", f"is not well-formed XML: {logged.message}", logged.line)
             )
     root = getattr(elements, "root", None)
     tag = "" if root is None else str(root.tag)

@@ -1,0 +1,43 @@
+"""The few accessibility faults that markup alone proves, on every page."""
+
+from pytest_healthcheck.core.check import Effort, check
+from pytest_healthcheck.core.finding import Findings, Location, Note, warn
+from pytest_healthcheck.website.gather.meta.access import Accesses
+from pytest_healthcheck.website.gather.meta.languages import is_language
+from pytest_healthcheck.website.gather.meta.profiles import Profiles
+
+
+@check(
+    "a11y.basics",
+    effort=Effort.TECH_DEBT,
+    expected="Each page has a valid lang, can be zoomed, and gives each frame a title.",
+    fix="Correct the page template.",
+    codes={
+        "lang": "no valid lang",
+        "zoom": "zoom switched off",
+        "frame-title": "frame with no title",
+    },
+)
+def basics(accesses: Accesses, profiles: Profiles) -> Findings:
+    """Pages have a language, allow zoom and name their frames.
+
+    These need no browser, so every page is judged. Passing them does not make a site accessible.
+    """
+    yield from profiles.coverage
+    for each in profiles.originals:
+        tag = each.head.language
+        # Assistive technology goes by the first subtag alone (ACT rule bf051a).
+        if not is_language(tag.lower().partition("-")[0]):
+            subject = f'<html lang="{tag}">' if tag else "<html>"
+            message = "names no known language" if tag else "has no lang"
+            fix = 'Declare the language, as in <html lang="en-GB">.'
+            yield warn("lang", subject, message, at=Location(each.page.path), fix=fix)
+    for page, access in accesses.pages:
+        if lock := access.zoom_lock:
+            message, at = f"switches zoom off with {lock.source}", Location(page.path, lock.line)
+            fix = "Remove user-scalable and maximum-scale from the viewport."
+            yield warn("zoom", '<meta name="viewport">', message, at=at, fix=fix)
+        for frame in access.frames:
+            at, fix = Location(page.path, frame.line), 'Say what the frame shows in title="...".'
+            yield warn("frame-title", "<iframe>", "has no title", at=at, fix=fix)
+    yield Note("three rules only: this is no WCAG audit")

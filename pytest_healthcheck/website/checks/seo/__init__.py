@@ -1,0 +1,1 @@
+"""Whether search engines can find, read and present the site."""

@@ -1,0 +1,166 @@
+"""Which address a page names as its own, and which as its translations."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from pytest_healthcheck.core.check import Effort, check
+from pytest_healthcheck.core.errors import Skip
+from pytest_healthcheck.core.finding import Finding, Findings, Location, Note, OutOf, fail, warn
+from pytest_healthcheck.core.grading import ByShare
+from pytest_healthcheck.core.settings import Settings
+from pytest_healthcheck.website.checks.seo.crawling import PREVIEW_FIX, redirect_of
+from pytest_healthcheck.website.checks.seo.tags import outside_head
+from pytest_healthcheck.website.gather import urls
+from pytest_healthcheck.website.gather.meta.head import Alternate
+from pytest_healthcheck.website.gather.meta.languages import is_language, is_valid_tag, primary
+from pytest_healthcheck.website.gather.meta.profiles import Profile, Profiles
+from pytest_healthcheck.website.gather.net.answer import State
+from pytest_healthcheck.website.gather.sitemap import Sitemaps
+
+_Declared = Mapping[Profile, tuple[Alternate, ...]]
+
+
+@check(
+    "seo.canonical",
+    expected="Each page names itself as canonical. Missing on over {fail_over}% of pages fails.",
+    fix='Add <link rel="canonical" href="..."> to the head, with the final URL of the page.',
+    grade=ByShare(fail_over=50, codes=("missing",)),
+    codes={
+        "missing": "no canonical",
+        "invalid": "canonical that is no web address",
+        "several": "conflicting canonicals",
+        "outside-head": "canonical outside the head",
+        "other-host": "canonical on another host",
+        "broken": "dead canonical",
+        "redirect": "canonical that redirects",
+        "other-page": "canonical names another page",
+    },
+)
+def canonical(profiles: Profiles) -> Findings:
+    """Pages name their own address.
+
+    Search engines index the canonical URL in the page's place, so a wrong one hides the page.
+    """
+    yield from profiles.coverage
+    yield OutOf(len(profiles.originals))
+    yield from outside_head(profiles, "canonical")
+    for each in profiles.originals:
+        named, path = each.head.canonicals, each.page.path
+        if not named:
+            yield warn("missing", path, "has no canonical")
+        elif len(named) > 1:
+            both = " and ".join(map(profiles.pages.address.subject, named[:2]))
+            yield warn("several", path, f"has conflicting canonicals, {both}")
+        else:
+            yield from _of_canonical(each, named[0], profiles)
+
+
+@check(
+    "seo.hreflang",
+    effort=Effort.TECH_DEBT,
+    expected="Translated pages name themselves and each other, with valid language tags.",
+    fix='On each translation, add <link rel="alternate" hreflang="..." href="..."> for them all.',
+    codes={
+        "missing": "translated page with no hreflang",
+        "invalid": "invalid language tag",
+        "no-self": "hreflang without the page itself",
+        "asymmetric": "hreflang that is not returned",
+        "broken": "dead hreflang target",
+    },
+)
+def hreflang(profiles: Profiles, sitemaps: Sitemaps, settings: Settings) -> Findings:
+    """Translations name each other.
+
+    Search engines then show each reader the page in their language. They ignore an hreflang
+    that the other page does not return.
+    """
+    declared = _declared(profiles, sitemaps)
+    tags = {each.language.lower() for group in declared.values() for each in group} - {"x-default"}
+    languages = set(filter(is_language, {primary(each.head.language) for each in profiles}))
+    if len(languages) < 2 and len(tags) < 2 and settings.conventions != "all":
+        raise Skip("the site has one language")
+    yield from profiles.coverage
+    for each, other in _translated(profiles):
+        if not declared[each]:
+            yield fail("missing", each.page.path, f"has no hreflang for {other.page.path}")
+    named = {
+        each: {profiles.pages.crawl.page(alternate.url) for alternate in group}
+        for each, group in declared.items()
+    }
+    address, elsewhere = profiles.pages.address, set()
+    for each, group in declared.items():
+        inside = [alternate for alternate in group if address.is_internal(alternate.url)]
+        elsewhere |= {alternate.url for alternate in group if alternate not in inside}
+        for alternate in group:
+            yield from _of_alternate(each, alternate, profiles)
+        if inside and each.page not in named[each] and not each.is_continuation:
+            yield warn("no-self", each.page.path, "does not name itself in its hreflang links")
+            continue
+        for alternate in () if each.is_continuation else inside:
+            other = profiles.of(alternate.url)
+            # x-default may name a language chooser, which is no translation.
+            if alternate.language.lower() == "x-default" or other is None or other not in named:
+                continue
+            if each.page not in named[other]:
+                message = f"names {other.page.path} as a translation, which does not name it back"
+                yield warn("asymmetric", each.page.path, message)
+    if elsewhere := set(filter(urls.is_http, elsewhere)):
+        yield Note(f"{len(elsewhere):,} on other hosts not verified")
+
+
+def _of_canonical(profile: Profile, url: str, profiles: Profiles) -> Iterator[Finding]:
+    crawl, path = profiles.pages.crawl, profile.page.path
+    says = f"has the canonical {crawl.address.subject(url)}"
+    if not urls.is_http(url):
+        yield warn("invalid", path, f"{says}, which is no http or https URL")
+    elif crawl.address.is_own_host(url) and not crawl.address.is_internal(url):
+        yield warn("other-host", path, f"{says}, with another scheme or host than it is served on")
+    elif not crawl.address.is_internal(url):
+        yield warn("other-host", path, f"{says}, on another host", fix=PREVIEW_FIX)
+    elif (answer := crawl.answer(url)).state is State.BROKEN:
+        yield warn("broken", path, f"{says}, which {answer.outcome}")
+    elif onward := redirect_of(url, crawl):
+        yield warn("redirect", path, f"{says}, which redirects to {crawl.address.subject(onward)}")
+    elif (named := crawl.page(url)) is not None and named is not profile.page:
+        yield warn("other-page", path, f"{says}, {'a noindex' if named.noindex else 'another'} page")
+
+
+def _declared(profiles: Profiles, sitemaps: Sitemaps) -> _Declared:
+    """Give each page's alternates, from its markup and headers or else from the sitemap."""
+    listed = {
+        profiles.of(entry.url): tuple(Alternate(*pair) for pair in entry.alternates)
+        for entry in sitemaps.entries
+        if entry.url and entry.alternates
+    }
+    return {
+        each: each.head.alternates or listed.get(each, ())
+        for each in profiles
+        if not each.is_variant
+    }
+
+
+def _translated(profiles: Profiles) -> Iterator[tuple[Profile, Profile]]:
+    """Pair the pages of different languages whose paths differ by the language's code only."""
+    groups: dict[str, dict[str, Profile]] = {}
+    for each in profiles.originals:
+        if is_language(language := primary(each.head.language)) and not each.is_continuation:
+            code = rf"(?:[/._-]|[?&](?:lang|hl|locale)=){language}(?:[-_][a-z]{{2,4}})?(?=[/.&]|$)"
+            path = re.sub(code, "", each.page.path.lower(), count=1)
+            path, _, query = path.replace("&", "?", "?" not in path).partition("?")
+            key = f"{urls.stem_of(path).rstrip('/')}?{query}"
+            groups.setdefault(key, {}).setdefault(language, each)
+    for first, *others in (group.values() for group in groups.values()):
+        yield from [(first, others[0])] if others else []
+        yield from ((other, first) for other in others)
+
+
+def _of_alternate(profile: Profile, alternate: Alternate, profiles: Profiles) -> Iterator[Finding]:
+    crawl, at = profiles.pages.crawl, Location(profile.page.path)
+    tag, url = alternate
+    if tag.lower() != "x-default" and not is_valid_tag(tag):
+        fix = "Write a language, then a region if it is needed, as in en or en-GB."
+        yield warn("invalid", f'hreflang="{tag[:40]}"', "is no valid language tag", at=at, fix=fix)
+    if not urls.is_http(url):
+        yield warn("broken", url, "is no http or https URL", at=at)
+    elif crawl.address.is_internal(url) and (answer := crawl.answer(url)).state is State.BROKEN:
+        yield warn("broken", crawl.address.subject(url), answer.outcome, at=at, cause="broken")

@@ -1,0 +1,198 @@
+"""What the site tells search engines to crawl."""
+
+from collections.abc import Iterator
+
+from pytest_healthcheck.core.check import check
+from pytest_healthcheck.core.errors import CheckError, Skip
+from pytest_healthcheck.core.finding import Finding, Findings, Location, Note, Partial, fail, warn
+from pytest_healthcheck.website.gather import urls
+from pytest_healthcheck.website.gather.address import Address
+from pytest_healthcheck.website.gather.meta.dates import is_w3c_date
+from pytest_healthcheck.website.gather.meta.profiles import Profiles
+from pytest_healthcheck.website.gather.net.answer import Cause, State
+from pytest_healthcheck.website.gather.pages import Crawl
+from pytest_healthcheck.website.gather.reference import Kind
+from pytest_healthcheck.website.gather.robots import Robots
+from pytest_healthcheck.website.gather.sitemap import Entry, SitemapFile, Sitemaps
+
+PREVIEW_FIX = "If this is a preview of that address, pass --healthcheck-production-url=URL."
+
+_SEARCH_ROBOTS = ("Googlebot", "Bingbot")
+_HTML_INSTEAD = "is missing: an HTML page is served in its place"
+
+
+@check(
+    "seo.robots",
+    expected="robots.txt exists, and blocks no linked page, stylesheet, script or sitemap.",
+    fix="Serve /robots.txt with a Sitemap line, and remove each Disallow rule that is too wide.",
+    codes={
+        "missing": "no robots.txt",
+        "blocks-start": "start page blocked",
+        "blocks-sitemap": "sitemap blocked",
+        "blocks-page": "page blocked",
+        "blocks-asset": "stylesheet or script blocked",
+    },
+)
+def robots(robots: Robots, sitemaps: Sitemaps, profiles: Profiles | None, crawl: Crawl) -> Findings:
+    """robots.txt lets search engines in.
+
+    A blocked page is not read, and a page whose styles or scripts are blocked is judged without
+    them.
+    """
+    address = crawl.address
+    if _is_elsewhere(robots, address):
+        raise Skip("the site is published under a path, and robots.txt belongs to the host's root")
+    if not robots.found:
+        if robots.answer.state is State.UNVERIFIED and robots.answer.status not in (401, 403):
+            raise CheckError(f"/robots.txt {robots.answer.outcome}")
+        how = _HTML_INSTEAD if robots.is_html else f"is missing: it {robots.answer.outcome}"
+        yield fail("missing", "/robots.txt", how)
+    elif address.is_preview and _blocks_everything(robots, address):
+        yield Note("the preview blocks all robots, which says nothing of production")
+        yield Partial()
+    elif blocked := _blocked(robots, address, address.url):
+        yield fail("blocks-start", address.subject(address.url), blocked)
+    else:
+        for file in sitemaps.files:
+            if file.found and (blocked := _blocked(robots, address, file.url)):
+                yield fail("blocks-sitemap", address.subject(file.url), blocked)
+        if profiles is not None:
+            yield from profiles.coverage
+            yield from _blocked_content(robots, sitemaps, profiles)
+
+
+@check(
+    "seo.sitemap",
+    expected="A valid sitemap exists, and each of its URLs gives 200.",
+    fix="Generate /sitemap.xml from the final address of each page, and name it in robots.txt.",
+    codes={
+        "missing": "no sitemap",
+        "invalid": "invalid sitemap",
+        "empty": "empty sitemap",
+        "leading-space": "white space before the XML declaration",
+        "bad-url": "URLs that are not absolute",
+        "bad-date": "invalid lastmod",
+        "other-host": "URLs on another host",
+        "broken": "broken URL in the sitemap",
+        "redirect": "redirect in the sitemap",
+    },
+)
+def sitemap(sitemaps: Sitemaps, crawl: Crawl) -> Findings:
+    """The sitemap is valid and current.
+
+    Search engines find new pages through it, and learn to distrust one that lists dead URLs.
+    """
+    address, unverified = crawl.address, []
+    for file in sitemaps.files:
+        if file.found:
+            yield from _of_file(file, address)
+        elif file.answer.state is State.UNVERIFIED and file.answer.status not in (401, 403):
+            unverified.append(f"{address.subject(file.url)} {file.answer.outcome}")
+        elif file.declared or not any(each.declared for each in sitemaps.files):
+            yield _missing(file, sitemaps, address)
+        for entry in file.entries if not file.is_index else ():
+            if entry.url and address.is_internal(entry.url):
+                yield from _of_entry(entry, file, crawl)
+    listed = [entry.url for entry in sitemaps.entries if entry.url]
+    if unverified and not listed:
+        raise _unread(sitemaps, unverified[0])
+    unasked = sum(
+        crawl.answer(url).state is State.UNVERIFIED for url in listed if address.is_internal(url)
+    )
+    if listed:
+        yield Note(f"{len(listed):,} URL{'s' * (len(listed) != 1)}")
+    if unasked or unverified or not sitemaps.complete:
+        yield Note(f"{unasked + len(unverified):,} not verified", tuple(unverified))
+        yield Partial()
+
+
+def _is_elsewhere(robots: Robots, address: Address) -> bool:
+    """Whether the robots.txt that counts is not part of what is audited."""
+    under_a_path = address.is_preview and urls.path_of(address.production or "") != "/"
+    return under_a_path and (address.from_folder or not robots.found)
+
+
+def _blocks_everything(robots: Robots, address: Address) -> bool:
+    return all(_blocked(robots, address, address.root + path) for path in ("", "any/page"))
+
+
+def _blocked(robots: Robots, address: Address, url: str) -> str:
+    """Say to whom a URL is closed. The rules are written for the production paths."""
+    if not address.is_internal(url):
+        return ""
+    names = [name for name in _SEARCH_ROBOTS if not robots.allows(address.published(url), name)]
+    return f"is closed to {' and '.join(names)} by robots.txt" if names else ""
+
+
+def _blocked_content(robots: Robots, sitemaps: Sitemaps, profiles: Profiles) -> Iterator[Finding]:
+    address = profiles.pages.address
+    listed = {profiles.of(entry.url) for entry in sitemaps.entries if entry.url}
+    links = {each.url for page in profiles.pages for each in page.references if each.kind is Kind.LINK}
+    linked = {profiles.of(url) for url in links if address.is_internal(url)}
+    users: dict[str, list[Location]] = {}
+    for each in profiles.originals:
+        # Closing search results, filters and sign-in pages is what robots.txt is for.
+        matters = each in listed or (each in linked and not each.is_tool and "?" not in each.page.url)
+        if blocked := _blocked(robots, address, each.page.url):
+            yield from [warn("blocks-page", each.page.path, blocked)] if matters else []
+            continue
+        for reference in each.page.references:
+            if reference.kind in (Kind.STYLE, Kind.SCRIPT):
+                users.setdefault(reference.url, []).append(Location(each.page.path))
+    for url, places in users.items():
+        if blocked := _blocked(robots, address, url):
+            yield warn("blocks-asset", urls.path_of(url), blocked, at=places)
+
+
+def _unread(sitemaps: Sitemaps, cause: str) -> Exception:
+    failures = [file.answer.failure for file in sitemaps.files if file.answer.failure]
+    if failures and all(failure.cause is Cause.NOT_ASKED for failure in failures):
+        return Skip(cause)
+    return CheckError(cause)
+
+
+def _missing(file: SitemapFile, sitemaps: Sitemaps, address: Address) -> Finding:
+    how = _HTML_INSTEAD if file.is_html else f"is missing: it {file.answer.outcome}"
+    verdict = warn if any(sitemaps.entries) else fail
+    return verdict("missing", address.subject(file.url), how)
+
+
+def _of_file(file: SitemapFile, address: Address) -> Iterator[Finding]:
+    name = address.subject(file.url)
+
+    def places(entries: list[Entry]) -> list[Location]:
+        return [Location(name, entry.line) for entry in entries]
+
+    for problem in file.problems:
+        if problem.code == "leading-space":
+            yield warn(problem.code, name, problem.message, at=Location(name, problem.line))
+        else:
+            yield fail("invalid", name, problem.message, at=Location(name, problem.line))
+    if not file.entries and not file.problems:
+        yield (warn if file.declared else fail)("empty", name, "lists no URL")
+    if bad := [entry for entry in file.entries if not entry.url]:
+        message = f"lists {bad[0].written[:100]!r}, which is no full http or https URL"
+        yield fail("bad-url", name, message, at=places(bad))
+    if bad := [entry for entry in file.entries if entry.lastmod and not is_w3c_date(entry.lastmod)]:
+        message = f"has the lastmod {bad[0].lastmod[:60]!r}, which is no W3C date"
+        yield warn("bad-date", name, message, at=places(bad), fix="Write dates as 2026-03-17.")
+    if bad := [entry for entry in file.entries if entry.url and not address.is_internal(entry.url)]:
+        message = f"lists URLs of {urls.origin_of(bad[0].url)}, which were not checked"
+        yield warn("other-host", name, message, at=places(bad), fix=PREVIEW_FIX, cause="other-host")
+
+
+def _of_entry(entry: Entry, file: SitemapFile, crawl: Crawl) -> Iterator[Finding]:
+    address, answer = crawl.address, crawl.answer(entry.url)
+    subject, at = address.subject(entry.url), Location(address.subject(file.url), entry.line)
+    if answer.state is State.BROKEN:
+        yield warn("broken", subject, answer.outcome, at=at, cause="broken")
+    elif onward := redirect_of(entry.url, crawl):
+        yield warn("redirect", subject, f"redirects to {address.subject(onward)}", at=at)
+
+
+def redirect_of(url: str, crawl: Crawl) -> str | None:
+    """Give where a URL leads, by HTTP or by a stub. Our own host's redirects are not the site's."""
+    answer, page = crawl.answer(url), crawl.page(url)
+    if page is not None and page.redirects_to:
+        return page.redirects_to
+    return answer.url if answer.hops and not crawl.address.from_folder else None

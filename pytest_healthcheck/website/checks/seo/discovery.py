@@ -1,0 +1,133 @@
+"""What else search engines and feed readers take from a site."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pytest_healthcheck.core.check import Effort, check
+from pytest_healthcheck.core.errors import Skip
+from pytest_healthcheck.core.finding import Finding, Findings, Location, Note, Partial, fail, warn
+from pytest_healthcheck.core.settings import Settings
+from pytest_healthcheck.website.gather.address import Address
+from pytest_healthcheck.website.gather.feeds import Feed, Feeds
+from pytest_healthcheck.website.gather.meta.profiles import Profiles
+from pytest_healthcheck.website.gather.net.answer import State
+from pytest_healthcheck.website.gather.pages import Pages
+from pytest_healthcheck.website.gather.sitemap import Sitemaps
+
+
+@check(
+    "seo.structured-data",
+    effort=Effort.TECH_DEBT,
+    expected="The start page and each article have valid JSON-LD.",
+    fix='Add <script type="application/ld+json">: WebSite to the start page, Article to articles.',
+    codes={
+        "none": "no JSON-LD on the site",
+        "missing": "no JSON-LD",
+        "invalid": "invalid JSON-LD",
+        "incomplete": "incomplete JSON-LD",
+        "bad-date": "unreadable date in JSON-LD",
+    },
+)
+def structured_data(profiles: Profiles) -> Findings:
+    """Pages describe themselves in JSON-LD.
+
+    Search engines take the site's name, dates, authors and breadcrumbs for a result from it.
+    """
+    yield from profiles.coverage
+    start = profiles.pages.start
+    if not any(each.head.has_json_ld for each in profiles):
+        yield fail("none", start.path, "has no JSON-LD, and neither has any other page")
+        return
+    for each in profiles.originals:
+        head, path = each.head, each.page.path
+        for flaw in head.flaws:
+            cause = "bad-date" if flaw.code == "bad-date" else ""
+            yield warn(flaw.code, path, flaw.message, at=Location(path, flaw.line), cause=cause)
+        is_article = each.is_post or (head.og_type == "article" and not (each.is_list or each.is_tool))
+        if not head.has_json_ld and (each.page is start or is_article):
+            role = "the start page" if each.page is start else "an article"
+            yield warn("missing", path, f"is {role} and has no JSON-LD")
+
+
+@dataclass(frozen=True)
+class FeedAge:
+    most_days: int = 90
+
+
+@check(
+    "seo.feed",
+    expected="A site with dated posts has a valid feed, with an entry from the last {most_days} days.",
+    fix='Publish an RSS or Atom feed, and declare it with <link rel="alternate" type="...">.',
+    codes={
+        "missing": "no feed",
+        "invalid": "invalid feed",
+        "bad-date": "unreadable date in a feed",
+        "stale": "no recent entry",
+    },
+)
+def feed(feeds: Feeds, pages: Pages, settings: Settings, limits: FeedAge) -> Findings:
+    """The feed is valid and recent.
+
+    Readers and aggregators follow a site through it. One bad character makes them drop it all.
+    """
+    address = pages.address
+    if not feeds.feeds:
+        posts = f" for its {feeds.posts:,} dated post{'s' * (feeds.posts > 1)}" * bool(feeds.posts)
+        yield fail("missing", pages.start.path, f"declares no feed{posts}, and none was found")
+        return
+    unverified = [each for each in feeds.feeds if each.answer.state is State.UNVERIFIED]
+    unread = tuple(f"{address.subject(each.url)} {each.answer.outcome}" for each in unverified)
+    if len(unverified) == len(feeds.feeds):
+        raise Skip(unread[0])
+    for each in feeds.feeds:
+        yield from _of_feed(each, address) if each not in unverified else ()
+    # The feed of one tag may well be quiet, so only the liveliest is judged.
+    dated = [(each.newest, -len(each.url), each.url) for each in feeds.feeds if each.newest]
+    if dated:
+        newest, _, url = max(dated)
+        if (days := (settings.today - newest).days) > limits.most_days:
+            message = f"has had no entry since {newest}, {days:,} days ago"
+            yield warn("stale", address.subject(url), message, fix="Publish, or retire the feed.")
+        else:
+            yield Note(f"newest entry {newest}")
+    elif any(each.found and not each.problem for each in feeds.feeds):
+        yield Note("no entry has a date")
+    if unread or feeds.unread:
+        yield Note(f"{len(unread) + feeds.unread:,} not verified", unread)
+        yield Partial()
+
+
+@check(
+    "seo.indexable",
+    expected="Neither the start page nor a page in the sitemap is noindex.",
+    fix="Remove noindex from the robots meta tag or X-Robots-Tag, or drop the page from the sitemap.",
+    codes={"start-page": "start page is noindex", "in-sitemap": "noindex page in the sitemap"},
+)
+def indexable(pages: Pages, sitemaps: Sitemaps) -> Findings:
+    """Pages that should be found may be indexed.
+
+    A noindex that is left over from a preview takes a site out of search results.
+    """
+    if not pages.complete:
+        yield Partial()
+    if pages.start.noindex:
+        yield fail("start-page", pages.start.path, "is noindex, so search engines leave it out")
+        if not pages.indexable:
+            return
+    for entry in sitemaps.entries:
+        page = pages.crawl.pages.get(entry.url)
+        if page is not None and page.noindex and not page.redirects_to and page is not pages.start:
+            yield warn("in-sitemap", page.path, "is noindex, but the sitemap lists it")
+
+
+def _of_feed(feed: Feed, address: Address) -> Iterator[Finding]:
+    name = address.subject(feed.url)
+    if not feed.found:
+        how = "an HTML page is served in its place" if feed.is_html else f"it {feed.answer.outcome}"
+        at = [Location(feed.declared_by.path)] if feed.declared_by else []
+        yield fail("missing", name, f"is missing: {how}", at=at, cause="broken")
+    elif feed.problem:
+        yield fail("invalid", name, feed.problem, at=Location(name, feed.line))
+    elif feed.bad_date:
+        fix = "Write dates as Tue, 17 Mar 2026 09:00:00 GMT in RSS, else as 2026-03-17T09:00:00Z."
+        yield warn("bad-date", name, f"has {feed.bad_date!r}, which is no date", fix=fix)

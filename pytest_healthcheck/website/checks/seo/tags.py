@@ -1,0 +1,156 @@
+"""What a search result or a shared link shows of a page."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from unicodedata import combining, east_asian_width
+
+from pytest_healthcheck.core.check import check
+from pytest_healthcheck.core.finding import Finding, Findings, fail, warn
+from pytest_healthcheck.website.gather.meta.head import SOCIAL_TAGS
+from pytest_healthcheck.website.gather.meta.outline import Outline, Outlines
+from pytest_healthcheck.website.gather.meta.profiles import Profile, Profiles
+
+
+@dataclass(frozen=True)
+class TitleLength:
+    shortest: int = 50
+    longest: int = 60
+
+
+@check(
+    "seo.title",
+    expected="Each page has a title of its own, of {shortest} to {longest} characters.",
+    fix="Set a unique <title> in the page template, with the page's subject first.",
+    codes={
+        "missing": "no title",
+        "length": "title too short or too long",
+        "repeated": "repeated title",
+    },
+)
+def title(profiles: Profiles, limits: TitleLength) -> Findings:
+    """Pages have a title.
+
+    Search results and browser tabs show it, and cut a long one off.
+    """
+    yield from profiles.coverage
+    yield from _snippets(profiles, "title", lambda each: each.page.title, limits)
+
+
+@dataclass(frozen=True)
+class DescriptionLength:
+    shortest: int = 150
+    longest: int = 160
+
+
+@check(
+    "seo.description",
+    expected="Each page has a description of its own, of {shortest} to {longest} characters.",
+    fix='Add <meta name="description" content="..."> to the head, with a summary of the page.',
+    codes={
+        "missing": "no description",
+        "length": "description too short or too long",
+        "repeated": "repeated description",
+        "outside-head": "description outside the head",
+    },
+)
+def description(profiles: Profiles, limits: DescriptionLength) -> Findings:
+    """Pages have a description.
+
+    Search results show it under the title. Without one, they show any text from the page.
+    """
+    yield from profiles.coverage
+    yield from _snippets(profiles, "description", lambda each: each.head.description, limits)
+    yield from outside_head(profiles, "description")
+
+
+@check(
+    "seo.h1",
+    expected="Each page has exactly one H1.",
+    fix="Mark the page's main heading as <h1>, and the others as <h2> or lower.",
+    codes={"missing": "no H1", "several": "several H1s"},
+)
+def h1(outlines: Outlines, profiles: Profiles) -> Findings:
+    """Pages have one H1.
+
+    It tells search engines and screen readers what the page is about.
+    """
+    yield from profiles.coverage
+    for page, outline in outlines.pages:
+        if outline.h1s == 0:
+            yield no_h1("missing", page.path, outline)
+        elif outline.h1s > 1:
+            yield warn("several", page.path, f"has {outline.h1s} H1s")
+
+
+@dataclass(frozen=True)
+class SocialTags:
+    fail_under: int = 2
+
+
+@check(
+    "seo.social",
+    expected=f"Each page has {', '.join(SOCIAL_TAGS)}. Fewer than {{fail_under}} of them fail.",
+    fix='Add the tags to the head template, as in <meta property="og:title" content="...">.',
+    codes={"missing": "next to no social tags", "incomplete": "social tags missing"},
+)
+def social(profiles: Profiles, limits: SocialTags) -> Findings:
+    """Pages have Open Graph and Twitter Card tags.
+
+    Chats and social networks build a link's preview from them.
+    """
+    yield from profiles.coverage
+    for each in profiles.originals:
+        if lacking := each.head.lacks_social:
+            message = f"lacks {', '.join(lacking)}"
+            if len(SOCIAL_TAGS) - len(lacking) < limits.fail_under:
+                yield fail("missing", each.page.path, message)
+            else:
+                yield warn("incomplete", each.page.path, message)
+
+
+def no_h1(code: str, path: str, outline: Outline) -> Finding:
+    message = "has an H1 with no text" if outline.has_empty_h1 else "has no H1"
+    return fail(code, path, message, cause="no-h1")
+
+
+def outside_head(profiles: Profiles, name: str) -> Iterator[Finding]:
+    for each in profiles.originals:
+        if name in each.head.strays:
+            closer = each.head.closed_by
+            why = f"{closer} ends the head early" if closer else "it is written in the body"
+            yield warn(
+                "outside-head",
+                each.page.path,
+                f"has its {name} outside the head, where search engines may ignore it: {why}",
+                fix=f"Move {closer} out of the head." if closer else "Move it into the head.",
+                cause="outside-head",
+            )
+
+
+def _snippets(
+    profiles: Profiles,
+    name: str,
+    text_of: Callable[[Profile], str],
+    limits: TitleLength | DescriptionLength,
+) -> Iterator[Finding]:
+    paths: dict[tuple[str, str, str], list[str]] = {}
+    for each in profiles.originals:
+        text, path = text_of(each), each.page.path
+        if not text:
+            yield fail("missing", path, f"has no {name}")
+        elif not each.is_continuation:
+            # A translation or another version of a page is not in competition with it.
+            paths.setdefault((text, each.head.language.lower(), each.version), []).append(path)
+            if not limits.shortest <= (width := _width(text)) <= limits.longest:
+                wanted = f"{limits.shortest} to {limits.longest}"
+                wide = " (wide ones count double)" if width > len(text) else ""
+                yield warn("length", path, f"has a {name} of {width} characters{wide}, not {wanted}")
+    for first, *others in paths.values():
+        for path in others:
+            yield warn("repeated", path, f"has the same {name} as {first}")
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(2 if east_asian_width(each) in "WF" else 1 for each in text if not combining(each))

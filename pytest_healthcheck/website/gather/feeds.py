@@ -1,0 +1,132 @@
+"""The site's feeds: RSS, Atom and JSON Feed."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
+
+from pytest_healthcheck.core.errors import Skip
+from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.settings import Settings
+from pytest_healthcheck.core.textfile import decode
+from pytest_healthcheck.website.gather import urls
+from pytest_healthcheck.website.gather.meta.dates import read_date, real_date
+from pytest_healthcheck.website.gather.meta.profiles import Profiles
+from pytest_healthcheck.website.gather.net.answer import Answer, Cause, unanswered
+from pytest_healthcheck.website.gather.net.fetcher import Fetcher
+from pytest_healthcheck.website.gather.net.parallel import parallel_map
+from pytest_healthcheck.website.gather.page import Page
+
+_USUAL_NAMES = ("feed.xml", "rss.xml", "atom.xml", "index.xml", "feed/")
+_FEED_PATH = re.compile(r"/(?:feed|rss|atom)(?:\.xml|\.json|/)?$|\.(?:rss|atom)$")
+_HTML = re.compile(r"<!doctype html|<html[\s>]|<body[\s>]|<h1[\s>]", re.IGNORECASE)
+_XML_ROOT = re.compile(r"<(?:\w+:)?(?:rss|feed|RDF)[\s>]")
+_DATE_ELEMENTS = ("{*}pubDate", "{*}published", "{*}updated", "{*}date")
+# A site can declare a feed for each tag, and for each post's comments.
+_MOST_FEEDS = 200
+
+
+@dataclass(frozen=True)
+class Feed:
+    url: str
+    answer: Answer
+    """Without its body."""
+    declared_by: Page | None = None
+    is_html: bool = False
+    """A page was served in its place, so the feed is missing."""
+    problem: str = ""
+    """Why it is invalid. Completes a sentence that starts with the feed."""
+    line: int | None = None
+    newest: date | None = None
+    bad_date: str = ""
+    """The first date of an entry that cannot be read."""
+
+    @property
+    def found(self) -> bool:
+        return self.answer.ok and not self.is_html
+
+
+@dataclass(frozen=True)
+class Feeds:
+    feeds: tuple[Feed, ...]
+    """The declared feeds. With none, those that are linked or stand at a usual place."""
+    posts: int
+    unread: int
+
+
+@gatherer
+def feeds(profiles: Profiles, fetcher: Fetcher, settings: Settings) -> Feeds:
+    declared: dict[str, Page] = {}
+    for profile in sorted(profiles, key=lambda each: len(each.page.url)):
+        for url in profile.head.feeds:
+            declared.setdefault(url, profile.page)
+    posts = sum(profile.is_post for profile in profiles.originals)
+    if declared:
+        read = parallel_map(partial(_read, fetcher), list(declared)[:_MOST_FEEDS])
+        found = [replace(feed, declared_by=declared[feed.url]) for feed in read]
+        return Feeds(tuple(found), posts, len(declared) - len(found))
+    if not posts and settings.conventions != "all":
+        raise Skip("the site declares no feed and has no dated posts")
+    address = fetcher.address
+    linked = [url for url in profiles.pages.crawl.answers if _FEED_PATH.search(url)][:10]
+    guessed = dict.fromkeys((*linked, *(address.root + name for name in _USUAL_NAMES)))
+    tried = parallel_map(partial(_read, fetcher), list(guessed))
+    return Feeds(tuple(feed for feed in tried if feed.found), posts, 0)
+
+
+def _read(fetcher: Fetcher, url: str) -> Feed:
+    if not urls.is_http(url):
+        return Feed(url, unanswered(url, Cause.INVALID, "is no http or https URL"))
+    answer = fetcher.get(url)
+    feed = Feed(url, replace(answer, body=b""))
+    if not answer.ok:
+        return feed
+    start = decode(answer.body[:4096]).text.lstrip()
+    if not start:
+        return replace(feed, problem="is empty")
+    if start.startswith("{"):
+        return _from_json(feed, decode(answer.body).text)
+    if not _XML_ROOT.search(start) and (answer.is_html or _HTML.search(start)):
+        return replace(feed, is_html=True)
+    return _from_xml(feed, answer.body)
+
+
+def _from_xml(feed: Feed, body: bytes) -> Feed:
+    from lxml import etree
+
+    parser = etree.XMLParser(resolve_entities=False, no_network=True)
+    try:
+        root = etree.fromstring(body, parser)
+    except etree.XMLSyntaxError as error:
+        cause = re.sub(r", line \d+, column \d+$", "", error.msg)
+        return replace(feed, problem=f"is not well-formed XML: {cause}", line=error.lineno)
+    name = str(root.tag).rpartition("}")[2]
+    if name not in ("rss", "feed", "RDF"):
+        return replace(feed, problem=f"has the root <{name}>, not <rss> or <feed>")
+    channel = root if name == "feed" else root.find("{*}channel")
+    if channel is None or channel.find("{*}title") is None:
+        return replace(feed, problem=f"has no {'<channel>' if channel is None else '<title>'}")
+    entries = (*root.iterfind(".//{*}item"), *root.iterfind("{*}entry"))
+    return _dated(feed, (each.findtext(tag) for each in entries for tag in _DATE_ELEMENTS))
+
+
+def _from_json(feed: Feed, text: str) -> Feed:
+    try:
+        items = json.loads(text).get("items")
+    except (ValueError, RecursionError) as error:
+        return replace(feed, problem=f"is no valid JSON: {error}")
+    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+        return replace(feed, problem="is no JSON Feed: it has no list of items")
+    keys = ("date_published", "date_modified")
+    return _dated(feed, (str(item.get(key) or "") for item in items for key in keys))
+
+
+def _dated(feed: Feed, dates: Iterable[str | None]) -> Feed:
+    written = [text.strip() for text in dates if text and text.strip()]
+    return replace(
+        feed,
+        newest=max(filter(None, map(real_date, written)), default=None),
+        bad_date=next((text[:60] for text in written if read_date(text) is None), ""),
+    )

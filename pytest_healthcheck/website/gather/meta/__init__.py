@@ -1,0 +1,1 @@
+"""What pages declare about themselves, and how their markup is built."""

@@ -1,0 +1,80 @@
+"""A page's headings."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.website.gather.meta.lines import Lines
+from pytest_healthcheck.website.gather.meta.profiles import Profiles
+from pytest_healthcheck.website.gather.meta.regions import Main, is_hidden
+from pytest_healthcheck.website.gather.page import Page
+from pytest_healthcheck.website.gather.readers import PageSource, page_reader
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+_LEVELS = {str(level): level for level in range(1, 7)}
+
+
+class Jump(NamedTuple):
+    """A heading that is more than one level below the one before it."""
+
+    before: int
+    level: int
+    text: str
+    line: int | None
+
+
+class Outline(NamedTuple):
+    h1s: int
+    """How many are shown and say something."""
+    has_empty_h1: bool
+    worst_jump: Jump | None
+
+
+@dataclass(frozen=True)
+class Outlines:
+    pages: tuple[tuple[Page, Outline], ...]
+
+
+@page_reader(Outlines)
+def read_outline(tree: "LexborHTMLParser", source: PageSource) -> Outline:
+    nodes = tree.css("h1,h2,h3,h4,h5,h6,[role=heading]")
+    headings = [(_level(node), node) for node in nodes]
+    tops = [node for level, node in headings if level == 1]
+    named = [node for node in tops if _says_something(node)]
+    # A page whose only H1 is hidden shows it by script, or on another screen size.
+    h1s = sum(not is_hidden(node) for node in named) or min(len(named), 1)
+    return Outline(h1s, len(named) < len(tops), _worst_jump(headings, tree, source))
+
+
+@gatherer
+def outlines(profiles: Profiles) -> Outlines:
+    return Outlines(tuple((each.page, each.page.read(read_outline)) for each in profiles.originals))
+
+
+def _level(node: "LexborNode") -> int:
+    # ARIA: a heading with no level of its own is of level 2.
+    own = _LEVELS.get((node.tag or "")[1:], 2)
+    return _LEVELS.get(node.attributes.get("aria-level") or "", own)
+
+
+def _says_something(node: "LexborNode") -> bool:
+    labelled = '[alt]:not([alt=""]), [aria-label], [aria-labelledby]'
+    return bool(node.text().strip() or node.css_first(labelled))
+
+
+def _worst_jump(
+    headings: "list[tuple[int, LexborNode]]", tree: "LexborHTMLParser", source: PageSource
+) -> Jump | None:
+    main = Main(tree)
+    own = [(level, node) for level, node in headings if level == 1 or main.holds(node)]
+    # What stands before the H1, such as a kicker, is not below it.
+    first = next((at for at, (level, _) in enumerate(own) if level == 1), 0)
+    steps = zip(own[first:], own[first + 1 :], strict=False)
+    jumps = [(before, level, node) for (before, _), (level, node) in steps if level > before + 1]
+    if not jumps:
+        return None
+    before, level, node = max(jumps, key=lambda jump: jump[1] - jump[0])
+    text = " ".join(node.text().split()).rstrip("¶# ")[:60]
+    return Jump(before, level, text, Lines(tree, source.text).of(node))

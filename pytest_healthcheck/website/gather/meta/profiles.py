@@ -1,0 +1,189 @@
+"""What part each page plays on its site, which decides what may be asked of it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from pytest_healthcheck.core.errors import Skip
+from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.finding import Partial
+from pytest_healthcheck.website.gather import urls
+from pytest_healthcheck.website.gather.meta.dates import real_date
+from pytest_healthcheck.website.gather.meta.head import Head, read_head
+from pytest_healthcheck.website.gather.pages import Page, Pages
+from pytest_healthcheck.website.gather.readers import page_reader
+
+_PAGE_NUMBER = re.compile(
+    r"/(?:page|pagina|seite)[/_-]?\d+(?:/(?:index\.html)?|\.html?)?$"
+    r"|[?&](?:page|paged|pg|offset|start)=\d+"
+)
+_BARE_NUMBER = re.compile(r"/\d{1,3}/?$|(?<=/)index\d+\.html$")
+_LIST = re.compile(
+    r"/(?:tags?|categor(?:y|ies|i[ae])|authors?|series)(?:/[^/]*)?/?$|/archives?(?:/\d+)*/?$"
+    r"|/(?:19|20)\d\d/(?:\d\d/){0,2}$|/(?:genindex[^/]*|py-modindex|sitemap)/?$"
+)
+_TOOL = re.compile(
+    r"/(?:search|(?:log|sign)[-_]?(?:in|up)|register|cart|checkout|(?:my-)?account|(?:wp-)?admin"
+    r"|wp-login)(?:\.php)?(?:/|$)"
+)
+_OWNERSHIP_PROOF = re.compile(r"/(?:google[0-9a-f]{16}|(?:yandex_|baidu_verify_|naver)[\w-]{8,})\.html$")
+_VERSION = re.compile(r"/(?:v\d+(?:[.-][\dx]+)*|\d+(?:\.[\dx]+)+|latest|stable|next|dev)(?=/)")
+_DATED_PATH = re.compile(r"/(?:19|20)\d\d[/-]\d\d[/-](?:\d\d[/-])?(?!\d\d/|page/)[^/]")
+_BLOG_PATH = re.compile(r"/(?:blogs?|posts?|news|articles?|articoli|notizie|changelog|releases)/.")
+_MANUAL_PATH = re.compile(r"/(?:docs?|documentation|guides?|manual|reference|help|wiki)/")
+_POST_TYPES = frozenset({"BlogPosting", "NewsArticle", "LiveBlogPosting", "SocialMediaPosting"})
+_LIST_TYPES = frozenset({"CollectionPage", "SearchResultsPage"})
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Profile:
+    page: Page
+    head: Head
+    is_variant: bool
+    """It is another address of the page that its canonical names."""
+    is_fallback: bool
+    """It stands in for a translation that is not written, with the original's text."""
+    is_continuation: bool
+    """It is the second or a later page of a list."""
+    is_list: bool
+    is_tool: bool
+    """A search form, a sign-in page, a cart or the like."""
+    is_post: bool
+    """It is tied to the day on which it was published."""
+    version: str
+    """The version of the documentation that it belongs to, if its site has several."""
+    is_archived: bool
+    """It is a version's copy of a page that exists outside that version too."""
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """The indexable pages."""
+
+    all: tuple[Profile, ...]
+    pages: Pages
+
+    def __iter__(self) -> Iterator[Profile]:
+        return iter(self.all)
+
+    @cached_property
+    def originals(self) -> tuple[Profile, ...]:
+        """Those that do not repeat another page, and with it that page's faults."""
+        return tuple(each for each in self.all if not (each.is_variant or each.is_fallback))
+
+    @property
+    def coverage(self) -> tuple[Partial, ...]:
+        """For a check to yield, so that a crawl that was cut short is known as such."""
+        return () if self.pages.complete else (Partial(),)
+
+    def of(self, url: str) -> Profile | None:
+        """Give the profile of the page that a URL leads to."""
+        page = self.pages.crawl.page(url)
+        return self._by_page.get(page) if page else None
+
+    @cached_property
+    def _by_page(self) -> dict[Page, Profile]:
+        return {each.page: each for each in self.all}
+
+
+page_reader(Profiles)(read_head)
+
+
+@gatherer
+def profiles(pages: Pages) -> Profiles:
+    judged = [page for page in pages.indexable if not _OWNERSHIP_PROOF.search(page.path)]
+    if not judged:
+        raise Skip("no page is indexable")
+    versions = {page: _version(page, pages) for page in judged}
+    # One folder that is named like a version may just hold a release's notes.
+    twins = Counter(version for version, has_twin in versions.values() if has_twin)
+    sizes = Counter(version for version, _ in versions.values())
+    found = []
+    for page in judged:
+        head, (version, has_twin) = page.read(read_head), versions[page]
+        is_continuation = _first_of_series(page, pages) is not None
+        is_list = is_continuation or _is_list(page, head)
+        found.append(
+            Profile(
+                page=page,
+                head=head,
+                is_variant=_is_variant(page, head, pages),
+                is_fallback=_is_fallback(head),
+                is_continuation=is_continuation,
+                is_list=is_list,
+                is_tool=bool(_TOOL.search(urls.stem_of(page.path))),
+                is_post=not is_list and page is not pages.start and _is_post(page, head),
+                version=head.version or (version if sizes[version] > 1 or has_twin else ""),
+                is_archived=has_twin and twins[version] > 1,
+            )
+        )
+    return Profiles(tuple(found), pages)
+
+
+def _version(page: Page, pages: Pages) -> tuple[str, bool]:
+    """Give the path's version folder, and whether the same path exists without it."""
+    start = len(pages.address.root) - 1
+    found = _VERSION.search(page.url, start)
+    if found is None:
+        return "", False
+    return found[0], page.url[: found.start()] + page.url[found.end() :] in pages.crawl.pages
+
+
+def _first_of_series(page: Page, pages: Pages) -> str | None:
+    """Give the address of the list that a page continues, without its final slash."""
+    if found := _PAGE_NUMBER.search(page.url):
+        return urls.stem_of(page.url[: found.start()]).rstrip("/")
+    if found := _BARE_NUMBER.search(page.url, len(pages.address.origin)):
+        # /blog/2/ continues /blog/ if it is titled alike. /products/2/ is a page of its own.
+        bare = page.url[: found.start()].rstrip("/")
+        first = pages.crawl.pages.get(bare + "/") or pages.crawl.pages.get(bare)
+        if first is not None and first.title == page.title and page.read(read_head).articles:
+            return bare
+    return None
+
+
+def _is_list(page: Page, head: Head) -> bool:
+    if _LIST.search(urls.stem_of(page.path)) or _LIST_TYPES.intersection(head.types):
+        return True
+    # The teasers under a post are related posts.
+    is_article = head.says_published or _POST_TYPES.intersection(head.types)
+    return head.articles > 1 and not is_article
+
+
+def _is_variant(page: Page, head: Head, pages: Pages) -> bool:
+    if len(head.canonicals) != 1 or not pages.address.is_internal(head.canonicals[0]):
+        return False
+    clean = pages.crawl.page(head.canonicals[0])
+    if clean is None or clean is page or not clean.indexable:
+        return False
+    theirs = clean.read(read_head)
+    if any(pages.crawl.pages.get(url) is page for url in theirs.canonicals):
+        return False
+    own, other = (urls.stem_of(each.url).rstrip("/").lower() for each in (page, clean))
+    if page.digest == clean.digest or (_first_of_series(page, pages) or "").lower() == other:
+        return True
+    # A template that names the start page everywhere often gives one title to all pages, too.
+    same_heading = bool(head.heading) and head.heading == theirs.heading
+    if own == other or clean is pages.start:
+        return own == other
+    return same_heading or (bool(page.title) and page.title == clean.title)
+
+
+def _is_fallback(head: Head) -> bool:
+    """Starlight marks the original's text with its own language."""
+    outer, inner = head.language.lower(), head.main_language.lower()
+    return bool(outer and inner) and outer != inner
+
+
+def _is_post(page: Page, head: Head) -> bool:
+    path = urls.stem_of(page.path)
+    if _DATED_PATH.search(path) and not _MANUAL_PATH.search(path):
+        return True
+    if real_date(head.published) is None:
+        return False
+    if _POST_TYPES.intersection(head.types) or _BLOG_PATH.search(path):
+        return True
+    is_article = head.says_published or "Article" in head.types
+    return is_article and "TechArticle" not in head.types and not _MANUAL_PATH.search(path)

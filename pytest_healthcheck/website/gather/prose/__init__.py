@@ -1,0 +1,1 @@
+"""The main text of pages, and what is measured on it."""
