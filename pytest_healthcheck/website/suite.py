@@ -4,7 +4,9 @@ from pytest_healthcheck.core.check import checks_in
 from pytest_healthcheck.core.suite import Suite
 from pytest_healthcheck.website.checks import (
     a11y,
+    a11y_basics,
     astro,
+    content,
     links,
     performance,
     privacy,
@@ -13,6 +15,7 @@ from pytest_healthcheck.website.checks import (
     vitals,
 )
 from pytest_healthcheck.website.checks.security import disclosure, headers, subresources, transport
+from pytest_healthcheck.website.checks.seo import addresses, crawling, discovery, tags
 from pytest_healthcheck.website.gather.site import Site
 from pytest_healthcheck.website.gather.targets import targets
 
@@ -21,15 +24,21 @@ SUITE = Suite(
     # In the order of the report: site, seo, performance, links, privacy, a11y, security, content.
     checks=checks_in(
         site,
+        tags,
+        crawling,
+        addresses,
+        discovery,
         vitals,
         performance,
         links,
         privacy,
         a11y,
+        a11y_basics,
         headers,
         transport,
         disclosure,
         subresources,
+        content,
         astro,
         starlight,
     ),

@@ -205,7 +205,9 @@ def stale(profiles: Profiles, sitemaps: Sitemaps, settings: Settings, limits: Ag
     if not dated:
         raise Skip("no page declares a date")
     yield from profiles.coverage
-    yield Note(f"{dated:,} dated" + f", {exempt:,} exempt as posts, lists or archives" * bool(exempt))
+    yield Note(
+        f"{dated:,} dated" + f", {exempt:,} exempt as posts, lists or archives" * bool(exempt)
+    )
 
 
 @check(
@@ -226,15 +228,21 @@ def readability(texts: Texts) -> Findings:
         raise Skip("no page has enough sentences and declares English or Italian")
     for code, found in sorted(scores.items()):
         middle, pages = median(ease for ease, _ in found), len(found)
-        hardest = tuple(f"{path} scores {ease:.0f}" for ease, path in sorted(found)[:_HARDEST_LISTED])
-        summary = f"{FORMULAS[code].name} {middle:.0f}, the median of {pages:,} page{'s' * (pages > 1)}"
+        hardest = tuple(
+            f"{path} scores {ease:.0f}" for ease, path in sorted(found)[:_HARDEST_LISTED]
+        )
+        summary = (
+            f"{FORMULAS[code].name} {middle:.0f}, the median of {pages:,} page{'s' * (pages > 1)}"
+        )
         yield Note(summary, hardest)
 
 
 def _can_be_a_copy(profile: Profile, text: Text, profiles: Profiles) -> bool:
     """Lists repeat their entries, and a page with a canonical to another has owned up."""
     named = [profiles.of(url) for url in profile.head.canonicals]
-    defers = any(each and each is not profile and each.page is not profiles.pages.start for each in named)
+    defers = any(
+        each and each is not profile and each.page is not profiles.pages.start for each in named
+    )
     return bool(text.words) and not (profile.is_list or profile.is_tool or defers)
 
 
@@ -266,7 +274,9 @@ def _is_index(profile: Profile, profiles: Profiles) -> bool:
     """Whether the page leads on to pages below itself, as the front page of a section does."""
     page, pages = profile.page, profiles.pages
     folder = page.url.removesuffix("index.html").removesuffix(".html").rstrip("/") + "/"
-    below = {pages.crawl.pages.get(each.url) for each in page.references if each.url.startswith(folder)}
+    below = {
+        pages.crawl.pages.get(each.url) for each in page.references if each.url.startswith(folder)
+    }
     return len(below - {None, page}) >= (1 if page is pages.start else 2)
 
 

@@ -80,9 +80,9 @@ def hreflang(profiles: Profiles, sitemaps: Sitemaps, settings: Settings) -> Find
     if len(languages) < 2 and len(tags) < 2 and settings.conventions != "all":
         raise Skip("the site has one language")
     yield from profiles.coverage
-    for each, other in _translated(profiles):
+    for each, twin in _translated(profiles):
         if not declared[each]:
-            yield fail("missing", each.page.path, f"has no hreflang for {other.page.path}")
+            yield fail("missing", each.page.path, f"has no hreflang for {twin.page.path}")
     named = {
         each: {profiles.pages.crawl.page(alternate.url) for alternate in group}
         for each, group in declared.items()
@@ -122,7 +122,9 @@ def _of_canonical(profile: Profile, url: str, profiles: Profiles) -> Iterator[Fi
     elif onward := redirect_of(url, crawl):
         yield warn("redirect", path, f"{says}, which redirects to {crawl.address.subject(onward)}")
     elif (named := crawl.page(url)) is not None and named is not profile.page:
-        yield warn("other-page", path, f"{says}, {'a noindex' if named.noindex else 'another'} page")
+        yield warn(
+            "other-page", path, f"{says}, {'a noindex' if named.noindex else 'another'} page"
+        )
 
 
 def _declared(profiles: Profiles, sitemaps: Sitemaps) -> _Declared:

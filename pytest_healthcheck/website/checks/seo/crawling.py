@@ -127,12 +127,16 @@ def _blocked(robots: Robots, address: Address, url: str) -> str:
 def _blocked_content(robots: Robots, sitemaps: Sitemaps, profiles: Profiles) -> Iterator[Finding]:
     address = profiles.pages.address
     listed = {profiles.of(entry.url) for entry in sitemaps.entries if entry.url}
-    links = {each.url for page in profiles.pages for each in page.references if each.kind is Kind.LINK}
+    links = {
+        each.url for page in profiles.pages for each in page.references if each.kind is Kind.LINK
+    }
     linked = {profiles.of(url) for url in links if address.is_internal(url)}
     users: dict[str, list[Location]] = {}
     for each in profiles.originals:
         # Closing search results, filters and sign-in pages is what robots.txt is for.
-        matters = each in listed or (each in linked and not each.is_tool and "?" not in each.page.url)
+        matters = each in listed or (
+            each in linked and not each.is_tool and "?" not in each.page.url
+        )
         if blocked := _blocked(robots, address, each.page.url):
             yield from [warn("blocks-page", each.page.path, blocked)] if matters else []
             continue

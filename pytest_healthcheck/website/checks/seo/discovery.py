@@ -43,7 +43,9 @@ def structured_data(profiles: Profiles) -> Findings:
         for flaw in head.flaws:
             cause = "bad-date" if flaw.code == "bad-date" else ""
             yield warn(flaw.code, path, flaw.message, at=Location(path, flaw.line), cause=cause)
-        is_article = each.is_post or (head.og_type == "article" and not (each.is_list or each.is_tool))
+        is_article = each.is_post or (
+            head.og_type == "article" and not (each.is_list or each.is_tool)
+        )
         if not head.has_json_ld and (each.page is start or is_article):
             role = "the start page" if each.page is start else "an article"
             yield warn("missing", path, f"is {role} and has no JSON-LD")
@@ -56,7 +58,7 @@ class FeedAge:
 
 @check(
     "seo.feed",
-    expected="A site with dated posts has a valid feed, with an entry from the last {most_days} days.",
+    expected="A blog has a valid feed, with an entry from the last {most_days} days.",
     fix='Publish an RSS or Atom feed, and declare it with <link rel="alternate" type="...">.',
     codes={
         "missing": "no feed",
@@ -100,7 +102,7 @@ def feed(feeds: Feeds, pages: Pages, settings: Settings, limits: FeedAge) -> Fin
 @check(
     "seo.indexable",
     expected="Neither the start page nor a page in the sitemap is noindex.",
-    fix="Remove noindex from the robots meta tag or X-Robots-Tag, or drop the page from the sitemap.",
+    fix="Remove noindex from the meta tag or X-Robots-Tag, or drop the page from the sitemap.",
     codes={"start-page": "start page is noindex", "in-sitemap": "noindex page in the sitemap"},
 )
 def indexable(pages: Pages, sitemaps: Sitemaps) -> Findings:

@@ -144,7 +144,9 @@ def _snippets(
             if not limits.shortest <= (width := _width(text)) <= limits.longest:
                 wanted = f"{limits.shortest} to {limits.longest}"
                 wide = " (wide ones count double)" if width > len(text) else ""
-                yield warn("length", path, f"has a {name} of {width} characters{wide}, not {wanted}")
+                yield warn(
+                    "length", path, f"has a {name} of {width} characters{wide}, not {wanted}"
+                )
     for first, *others in paths.values():
         for path in others:
             yield warn("repeated", path, f"has the same {name} as {first}")

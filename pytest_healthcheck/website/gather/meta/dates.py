@@ -5,7 +5,9 @@ from datetime import date
 
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?|(\d\d)(\d\d))?(?:[Tt ]\s*\d.*)?")
 _DAY_FIRST = re.compile(r"(?:\w+,?\s+)??(\d\d?)[\s-]+([a-z]{3})[a-z]*\.?,?[\s-]+(\d{4}|\d\d)\b")
-_MONTH_FIRST = re.compile(r"(?:\w+,?\s+)?([a-z]{3})[a-z]*\.?\s+(\d\d?)(?:st|nd|rd|th)?,?\s+(\d{4})\b")
+_MONTH_FIRST = re.compile(
+    r"(?:\w+,?\s+)?([a-z]{3})[a-z]*\.?\s+(\d\d?)(?:st|nd|rd|th)?,?\s+(\d{4})\b"
+)
 _W3C = re.compile(
     r"\d{4}(?:-\d\d(?:-\d\d(?:[Tt ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?\s?(?:[Zz]|[+-]\d\d:?\d\d)?)?)?)?"
 )

@@ -26,7 +26,9 @@ _MODIFIED = (
     "last-modified",
 )
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
-_SAYS_MODIFIED = re.compile(r"updat|modif|revis|review|edited|aggiorn|a[ck]tuali|mise? à jour", re.I)
+_SAYS_MODIFIED = re.compile(
+    r"updat|modif|revis|review|edited|aggiorn|a[ck]tuali|mise? à jour", re.I
+)
 _SAYS_PUBLISHED = re.compile(r"pub+li|pubdate|post|entry|byline|veröffentlicht", re.IGNORECASE)
 _LINK_VALUE = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*)')
 _LINK_PARAMETER = re.compile(r';\s*([\w-]+)\s*=\s*(?:"([^"]*)"|([^\s;]*))')
@@ -78,6 +80,7 @@ def read_head(tree: "LexborHTMLParser", source: PageSource) -> Head:
     for node in tree.css(",".join(_ELEMENTS)):
         nodes[node.tag].append(node)
     metas = _metas(nodes["meta"])
+    links: list[tuple[_Attributes, bool]]
     links = [(node.attributes, _in_head(node)) for node in nodes["link"]]
     links += [(link, True) for link in _header_links(source)]
     canonicals = [(link, in_head) for link, in_head in links if _has_rel(link, "canonical")]

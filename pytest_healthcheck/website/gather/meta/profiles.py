@@ -28,7 +28,9 @@ _TOOL = re.compile(
     r"/(?:search|(?:log|sign)[-_]?(?:in|up)|register|cart|checkout|(?:my-)?account|(?:wp-)?admin"
     r"|wp-login)(?:\.php)?(?:/|$)"
 )
-_OWNERSHIP_PROOF = re.compile(r"/(?:google[0-9a-f]{16}|(?:yandex_|baidu_verify_|naver)[\w-]{8,})\.html$")
+_OWNERSHIP_PROOF = re.compile(
+    r"/(?:google[0-9a-f]{16}|(?:yandex_|baidu_verify_|naver)[\w-]{8,})\.html$"
+)
 _VERSION = re.compile(r"/(?:v\d+(?:[.-][\dx]+)*|\d+(?:\.[\dx]+)+|latest|stable|next|dev)(?=/)")
 _DATED_PATH = re.compile(r"/(?:19|20)\d\d[/-]\d\d[/-](?:\d\d[/-])?(?!\d\d/|page/)[^/]")
 _BLOG_PATH = re.compile(r"/(?:blogs?|posts?|news|articles?|articoli|notizie|changelog|releases)/.")

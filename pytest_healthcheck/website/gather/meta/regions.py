@@ -57,7 +57,9 @@ class Main:
         names = f"{attributes.get('class') or ''} {attributes.get('id') or ''}"
         if tag == "aside":
             return not _CALLOUT.search(f"{names} {role}")
-        if self._is_body and (tag == "header" or (tag in ("div", "ul") and _CHROME_NAME.search(names))):
+        if self._is_body and (
+            tag == "header" or (tag in ("div", "ul") and _CHROME_NAME.search(names))
+        ):
             return True
         # A tab that is not open is one click away, and search engines read it.
         return role != "tabpanel" and _hides(node)
