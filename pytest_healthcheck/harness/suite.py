@@ -5,7 +5,15 @@ import os
 from pytest_healthcheck.core.check import Check, checks_in
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.core.suite import Suite, Target
-from pytest_healthcheck.harness.checks import paths, routing, state, structure, tools, upkeep
+from pytest_healthcheck.harness.checks import (
+    contradictions,
+    paths,
+    routing,
+    state,
+    structure,
+    tools,
+    upkeep,
+)
 from pytest_healthcheck.harness.checks.wiring import (
     frontmatter,
     permissions,
@@ -17,7 +25,7 @@ from pytest_healthcheck.harness.gather import discovery
 from pytest_healthcheck.harness.gather.project import Project
 from pytest_healthcheck.harness.gather.suppressions import Suppressions
 
-_SEMANTICS: tuple[Check, ...] = checks_in(paths, routing, state, upkeep, tools)
+_SEMANTICS: tuple[Check, ...] = checks_in(contradictions, paths, routing, state, upkeep, tools)
 
 
 def _targets(settings: Settings) -> list[Target]:

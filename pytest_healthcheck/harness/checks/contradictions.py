@@ -1,0 +1,46 @@
+"""L4: no two rules ask for opposite things."""
+
+from pytest_healthcheck.core.check import check
+from pytest_healthcheck.core.errors import Skip
+from pytest_healthcheck.core.finding import Findings, Note, fail
+from pytest_healthcheck.harness.checks.conflicts import conflicts
+from pytest_healthcheck.harness.checks.unread import UNREAD, unread
+from pytest_healthcheck.harness.gather.directives.reader import Statement, Statements
+from pytest_healthcheck.harness.gather.model import Harness
+
+_LONGEST_QUOTE = 160
+
+
+@check(
+    "L4",
+    group="semantics",
+    expected="No two rules in CLAUDE.md, its imports and .claude/rules/ contradict each other.",
+    fix="Keep one of the two rules, or say in one of them that it is an exception, and when.",
+    codes={
+        "stance": "opposite orders",
+        "choice": "exclusive choices",
+        "number": "conflicting numbers",
+        **UNREAD,
+    },
+)
+def rules_agree(harness: Harness, statements: Statements) -> Findings:
+    """Rules do not contradict each other.
+
+    Given both, the model follows either, and not the same one each time.
+    """
+    yield from unread(harness.guidance)
+    if not any(document.text.strip() for document in harness.guidance):
+        raise Skip("no instructions or rules")
+    told = set()
+    for code, one, other in conflicts(statements.all):
+        if (pair := frozenset((one.block, other.block))) not in told:
+            told.add(pair)
+            places = [side.document.at(side.block.line) for side in (one, other)]
+            message = f"contradicts {_quote(other)} ({places[1]})"
+            yield fail(code, _quote(one), message, at=places)
+    yield Note(f"{len({statement.block for statement in statements.all})} rules compared")
+
+
+def _quote(statement: Statement) -> str:
+    text = statement.block.text.plain
+    return f'"{text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."}"'

@@ -1,0 +1,1 @@
+"""Reads the sentences of instructions as directives: an action, a scope and a stance."""

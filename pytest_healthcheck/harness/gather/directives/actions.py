@@ -1,0 +1,193 @@
+"""Finds a clause's verb, object, qualifiers and occasion."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice, product
+
+from pytest_healthcheck.harness.gather.directives.clauses import is_verb
+from pytest_healthcheck.harness.gather.directives.model import Action, Terms, Timing
+from pytest_healthcheck.harness.gather.directives.words import (
+    Role,
+    Token,
+    Tokens,
+    lexicon,
+    meanings,
+)
+
+_MOST_READINGS = 12
+_WHERE = ("in", "into", "to", "inside", "within")
+_MOST_ITEMS = 5
+_TIMINGS: dict[Role, Timing] = {
+    Role.BEFORE: "before",
+    Role.AFTER: "after",
+    Role.CONDITION: "when",
+}
+_PREPOSITIONS = (Role.PLACE, Role.TOWARD, Role.SOURCE, Role.WITHOUT, *_TIMINGS)
+
+
+@dataclass
+class Phrase:
+    """Words after one preposition, or after none. Each item of a list is a reading of its own."""
+
+    opener: Token | None = None
+    items: list[list[Token]] = field(default_factory=lambda: [[]])
+    sweeping: bool = False
+
+    @property
+    def tokens(self) -> list[Token]:
+        return [token for item in self.items for token in item]
+
+    @property
+    def role(self) -> Role | None:
+        return self.opener.role if self.opener else None
+
+
+def phrases_of(clause: Tokens) -> list[Phrase]:
+    """Split a clause. The first phrase is the action; a subject that acts becomes a place."""
+    found = [Phrase()]
+    for at, token in enumerate(clause):
+        last = found[-1]
+        if token.meaning:
+            last.items[-1].append(token)
+        elif token.role is Role.EVERY or token.text in ("whenever", "every time", "each time"):
+            if token.role is Role.AFTER:
+                found.append(Phrase(token))
+            found[-1].sweeping = True
+        elif token.role in _PREPOSITIONS:
+            if last.role not in _TIMINGS or token.role in _TIMINGS or clause[at - 1].text == ",":
+                found.append(Phrase(token))
+        elif token.role in (Role.CONJUNCTION, Role.COMMA) and last.items[-1]:
+            last.items.append([])
+        elif _is_modal(token) and _has_acting_subject(found, clause[at + 1 :]):
+            found[0].opener = Token(Role.PLACE, "subject")
+            found.append(Phrase())
+        elif (token.role is Role.COPULA or _is_modal(token)) and last.opener and last.tokens:
+            found.append(Phrase(None if last.role not in _TIMINGS else last.opener))
+    return _action_first([phrase for phrase in found if phrase.tokens])
+
+
+def _is_modal(token: Token) -> bool:
+    return token.role in (Role.DUTY, Role.NEGATION, Role.NEEDLESS) or token.text in ("may", "can")
+
+
+def _has_acting_subject(found: list[Phrase], rest: Tokens) -> bool:
+    """Tell "Tests must use fixtures" from "Fixtures must be used"."""
+    if found[0].opener or not found[0].tokens or found[-1].role in _TIMINGS:
+        return False
+    ends = (Role.COPULA, Role.COMMA, *_PREPOSITIONS)
+    following = next((token for token in rest if token.meaning or token.role in ends), None)
+    return bool(following and following.meaning)
+
+
+def _action_first(found: list[Phrase]) -> list[Phrase]:
+    bare = [phrase for phrase in found if not phrase.opener]
+    if not bare:
+        return [Phrase(), *found]
+    for more in bare[1:]:
+        bare[0].items = [[*item, *more.tokens] for item in bare[0].items]
+    return [bare[0], *(phrase for phrase in found if phrase.opener)]
+
+
+def actions(found: list[Phrase]) -> Iterator[Action]:
+    """Give one action for each reading of the lists in the phrases."""
+    lists = [_shared(found[0]), *(_readings(phrase) for phrase in found[1:])]
+    for reading in islice(product(*lists), _MOST_READINGS):
+        action = _action(list(zip(found, reading, strict=True)))
+        if action.core and (_has_object(reading[0]) or _is_complete(action)):
+            yield action
+
+
+def _has_object(tokens: Tokens) -> bool:
+    return any(not token.text.endswith("ly") for token in tokens[1:])
+
+
+def _is_complete(action: Action) -> bool:
+    """ "Never commit" says what it means, and "never delete" leaves it to the context."""
+    words = lexicon()
+    return (
+        len(action.terms | action.moment) > 1 or not action.terms <= words.verbs - words.standalone
+    )
+
+
+def _readings(phrase: Phrase) -> list[list[Token]]:
+    return [phrase.tokens] if phrase.role is Role.CONDITION else [i for i in phrase.items if i]
+
+
+def _shared(phrase: Phrase) -> list[list[Token]]:
+    """Spell out "edit or delete logs" and "edit logs or caches"."""
+    items = [item for item in phrase.items if item]
+    if len(items) < 2:
+        return [phrase.tokens]
+    first, last = items[0], items[-1]
+    if len(items) > _MOST_ITEMS or any(len(item) > _MOST_ITEMS for item in items):
+        return [phrase.tokens]
+    if len(first) == 1:
+        return [item if len(item) > 1 else [*item, *last[1:]] for item in items]
+    return [item if is_verb(item[0]) and item[1:] else [first[0], *item] for item in items]
+
+
+def terms_of(tokens: Tokens) -> Terms:
+    """Give the meanings that tell one action from another."""
+    words = lexicon()
+    return frozenset(
+        ":".join(token.option) if token.option and token.option[0] in _PLAIN else token.meaning
+        for at, token in enumerate(tokens)
+        if token.meaning
+        and (token.name or token.meaning not in words.light or _is_noun(tokens, at))
+        and token.meaning not in words.generic
+        and not (token.text == "changes" or (token.text == "change" and _is_noun(tokens, at)))
+    )
+
+
+_PLAIN = ("exports", "components", "import-paths", "quotes", "letter-case", "test-order")
+
+
+def _is_noun(tokens: Tokens, at: int) -> bool:
+    """A light verb's word that follows another verb is its object, as in "clear the store"."""
+    return at > 0 and is_verb(tokens[0]) and tokens[0].meaning not in ("go", "let", "proceed")
+
+
+def _timing(opener: Token) -> Timing:
+    return (
+        "if"
+        if opener.text in ("if", "in case", "provided", "as long as")
+        else _TIMINGS[opener.role]
+    )
+
+
+def _incidental(phrase: Phrase, tokens: Tokens) -> Terms:
+    choices = [lexicon().choices[token.option[0]].about for token in tokens if token.option]
+    is_for = phrase.opener is not None and phrase.opener.text == "for"
+    is_purpose = is_for and any(token.text.endswith("ing") for token in tokens)
+    return frozenset().union(*choices, terms_of(tokens) if is_purpose else ())
+
+
+def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
+    words = lexicon()
+    everything = frozenset().union(*(terms_of(tokens) for _, tokens in reading))
+    implied = {term for term in everything if words.implied.get(term, frozenset()) & everything}
+
+    def under(*roles: Role | None) -> Terms:
+        parts = (terms_of(tokens) for phrase, tokens in reading if phrase.role in roles)
+        return frozenset().union(*parts) - implied
+
+    core, places = under(None), under(Role.PLACE, Role.TOWARD, Role.SOURCE, Role.WITHOUT)
+    if not core:
+        said = meanings(reading[0][1])
+        core = said & words.generic & words.standalone if not places else core
+        if not core and not said & (words.light.keys() | implied):
+            return Action(core)
+    timed = [_timing(p.opener) for p, _ in reading if p.opener and p.role in _TIMINGS]
+    manners = (words.light.get(token.meaning, "any") for token in reading[0][1])
+    return Action(
+        core=core or places,
+        places=places if core else frozenset(),
+        moment=under(*_TIMINGS) - core - places,
+        timing=timed[0] if timed else "",
+        manner=next((manner for manner in manners if manner != "any"), ""),
+        toward=under(Role.TOWARD),
+        source=under(Role.SOURCE),
+        sweeping=frozenset().union(*(terms_of(t) for phrase, t in reading if phrase.sweeping)),
+        at_home=any(p.opener and p.opener.text in _WHERE and not terms_of(t) for p, t in reading),
+        incidental=frozenset().union(*(_incidental(phrase, tokens) for phrase, tokens in reading)),
+    )

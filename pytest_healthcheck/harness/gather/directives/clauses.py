@@ -1,0 +1,193 @@
+"""Cuts a sentence into clauses that each take one stance, and drops reasons and asides."""
+
+from collections.abc import Iterator
+
+from pytest_healthcheck.harness.gather.directives.stance import STANCE_ROLES, is_stance_only
+from pytest_healthcheck.harness.gather.directives.words import (
+    Role,
+    Token,
+    Tokens,
+    has,
+    lexicon,
+)
+
+OPENERS = (Role.BEFORE, Role.AFTER, Role.CONDITION, Role.PLACE)
+_SILENT = (Role.FILLER, Role.DETERMINER)
+_RESTARTS = (Role.NEGATION, Role.DUTY, Role.LEAVE, Role.NEEDLESS, Role.PREFERENCE)
+_SUBJECTS = ("it", "they", "this", "that", "we", "i", "there", "the user")
+_COMMA = Token(Role.COMMA, ",")
+
+
+def is_inflected(token: Token) -> bool:
+    first = token.text.partition(" ")[0]
+    return first.endswith(("s", "ed")) and not first.endswith(("ss", "eed"))
+
+
+def is_verb(token: Token) -> bool:
+    """Tell a verb in its base or -ing form. "Commits" and "generated" are none."""
+    return token.meaning in lexicon().verbs and not token.name and not is_inflected(token)
+
+
+def opening(tokens: Tokens) -> Token | None:
+    return next((token for token in tokens if token.role not in _SILENT), None)
+
+
+def clauses(tokens: Tokens) -> list[list[Token]]:
+    """Give the clauses of a text. A bare "ask first" or "no exceptions" joins the one before."""
+    found: list[list[Token]] = []
+    for sentence in _split(_without_asides(tokens), Role.STOP):
+        setting: list[Token] = []
+        for part in _split(sentence, Role.BREAK):
+            if (first := opening(part)) and first.role is Role.EXCEPTION and found:
+                found[-1].append(first)
+            for clause in _coordinated(_labelled(part), setting):
+                if found and _belongs_to(found[-1], clause):
+                    found[-1] += [_COMMA, *clause]
+                else:
+                    found.append(clause)
+                if len(found[-1]) > _LONGEST:
+                    found[-1] = []
+    return [clause for clause in found if clause]
+
+
+_LONGEST = 36
+"""A longer clause is beyond this grammar."""
+
+
+def _belongs_to(previous: Tokens, clause: Tokens) -> bool:
+    if not is_stance_only(clause):
+        return False
+    about_asking = has(clause, Role.CONSENT, Role.ALONE, Role.ABSOLUTE, Role.EXCEPTION)
+    return about_asking or not has(previous, *STANCE_ROLES)
+
+
+def _split(tokens: Tokens, role: Role) -> Iterator[list[Token]]:
+    part: list[Token] = []
+    for token in tokens:
+        if token.role is role:
+            # A question orders nothing.
+            yield [] if token.text == "?" else part
+            part = []
+        else:
+            part.append(token)
+    yield part
+
+
+def _without_asides(tokens: Tokens) -> list[Token]:
+    """Drop brackets, but keep those that limit the sentence or give its stance."""
+    kept: list[Token] = []
+    aside: list[Token] | None = None
+    for token in tokens:
+        if token.role is Role.OPEN and aside is None:
+            aside = []
+        elif aside is None:
+            kept.append(token)
+        elif token.role is not Role.CLOSE:
+            aside.append(token)
+        else:
+            first = opening(aside)
+            if first and first.role is Role.NEGATION and has(aside, *OPENERS):
+                kept.append(Token(Role.EXCEPTION, "except"))
+            elif (
+                (first and first.role in OPENERS)
+                or is_stance_only(aside)
+                or has(aside, Role.EXCEPTION, Role.ONLY)
+            ):
+                kept += [_COMMA, *aside]
+            aside = None
+    return kept
+
+
+def _labelled(tokens: list[Token]) -> list[Token]:
+    """Read "label: text". A label is a clause, a condition, a stance or a topic."""
+    at = next((n for n, token in enumerate(tokens) if token.role is Role.COLON), None)
+    if at is None:
+        return tokens
+    label, text = tokens[:at], _labelled(tokens[at + 1 :])
+    first, then = opening(label), opening(text)
+    if not first:
+        return text
+    if not then or first.role is Role.EXAMPLE:
+        return label
+    if is_stance_only(label) or is_stance_only(text):
+        return [*label, *text]
+    if first.role in OPENERS or tokens[at].text != ":":
+        return [Token(Role.CONDITION, "if"), *label, _COMMA, *text]
+    if has(label, *STANCE_ROLES) or (is_verb(first) and len(label) > 2):
+        return [*label, Token(Role.TURN, ":"), *text]
+    if is_verb(then) or has(text, *STANCE_ROLES):
+        if has(label, Role.NUMBER):
+            return [Token(Role.CONDITION, "if"), *label, _COMMA, *text]
+        return [Token(Role.PLACE, ":"), *label, _COMMA, *text]
+    return [*label, Token(Role.COPULA, ":"), *text]
+
+
+def _coordinated(tokens: list[Token], setting: list[Token]) -> Iterator[list[Token]]:
+    """Split at "but", "and never" and the like. An opening "when ...," holds for each part."""
+    while (first := opening(tokens)) and first.role in OPENERS and _COMMA in tokens:
+        at = tokens.index(_COMMA)
+        setting += [*tokens[: at + 1]]
+        tokens = tokens[at + 1 :]
+    clause: list[Token] = []
+    muted = False
+    for at, token in enumerate(tokens):
+        if _starts_anew(clause, token, tokens[at + 1 :]):
+            if clause:
+                yield _set_in(clause, setting)
+            # "Do not edit a file or delete a folder" denies both.
+            clause = [t for t in clause[:2] if t.role is Role.NEGATION and token.text == "or"]
+            muted = False
+        elif not muted and _digresses(clause, token, tokens[at + 1 :]):
+            muted = True
+            clause += [Token(Role.ABSOLUTE, token.text)] * (token.role is Role.EVEN)
+        elif not muted or token.role is Role.EXCEPTION:
+            clause.append(token)
+        elif token.role is Role.CONDITION and not has(clause, Role.ABSOLUTE):
+            # The condition may be the clause's own, so nothing is sure without it.
+            clause.append(token)
+            muted = False
+        elif token.role in (Role.WITHOUT, Role.CONSENT) and not has(clause, Role.ABSOLUTE):
+            clause.append(token)
+    if clause:
+        yield _set_in(clause, setting)
+
+
+def _digresses(clause: Tokens, token: Token, rest: Tokens) -> bool:
+    """Tell where a reason, a purpose or an example starts."""
+    words = lexicon()
+    named = [t for t in clause if t.meaning and t.meaning not in words.light]
+    if token.role is Role.EXAMPLE or token.text == "which":
+        # In "libraries such as lodash", the example is all that limits the noun.
+        return len(named) != 1
+    if token.text == "to" and named and rest[1:] and is_verb(rest[0]):
+        is_noun = rest[0].meaning in words.standalone | words.generic or rest[0].text.endswith(
+            "ing"
+        )
+        return not is_noun and not has(clause[-2:], Role.CONSENT)
+    return token.role in (Role.REASON, Role.EVEN)
+
+
+def _set_in(clause: list[Token], setting: Tokens) -> list[Token]:
+    return [*clause, _COMMA, *setting] if setting else clause
+
+
+def _starts_anew(clause: Tokens, token: Token, rest: Tokens) -> bool:
+    if token.role is Role.TURN:
+        return not is_stance_only(clause) or not clause
+    if token.role not in (Role.COMMA, Role.CONJUNCTION) or not (following := opening(rest)):
+        return False
+    if not clause or (token.role is Role.COMMA and rest[0].text in _SUBJECTS):
+        return True
+    if following.role is Role.NEGATION and following.text in ("not", "never", "no"):
+        # In "tabs, not spaces" the rival belongs to the clause.
+        after = opening(rest[rest.index(following) + 1 :])
+        return bool(after and (is_verb(after) or following.text == clause[0].text == "no"))
+    if following.role in _RESTARTS:
+        return has(clause, Role.TERM)
+    terms = [t for t in clause if t.role is Role.TERM]
+    is_item = following.text.endswith("ing") or not has(
+        rest[rest.index(following) + 1 :], Role.TERM
+    )
+    in_list = token.role is Role.COMMA and has(clause, Role.NEGATION, Role.CONSENT)
+    is_free = not (is_item or in_list or has(clause, Role.CONDITION))
+    return is_verb(following) and len(terms) > 1 and is_free

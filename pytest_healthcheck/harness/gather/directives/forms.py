@@ -1,0 +1,72 @@
+"""Tells an order from a remark, by the form of the clause."""
+
+from pytest_healthcheck.harness.gather.directives.clauses import is_inflected, is_verb
+from pytest_healthcheck.harness.gather.directives.stance import STANCE_ROLES
+from pytest_healthcheck.harness.gather.directives.words import Role, Token, Tokens, has, lexicon
+
+_SUBORDINATE = (Role.CONDITION, Role.AFTER, Role.BEFORE, Role.WITHOUT, Role.EXCEPTION)
+_RELATIVE = ("that", "where")
+_DESCRIBING = ("does not", "do not", "can", "can not", "will not", "not", "no", "nothing")
+_PLACING = ("go", "live", "belong", "use")
+_LONGEST_SUBJECT = 6
+
+
+def main_part(clause: Tokens) -> Tokens:
+    """Give the clause up to its first subordinate clause."""
+    named = False
+    for at, token in enumerate(clause):
+        if named and (token.role in _SUBORDINATE or token.text in (*_RELATIVE, ":")):
+            return clause[:at]
+        named = named or token.role is Role.TERM
+    return clause
+
+
+def is_order(clause: Tokens) -> bool:
+    main = main_part(clause)
+    at = next((n for n, token in enumerate(main) if token.role is Role.TERM), None)
+    if (
+        at is None
+        or has(clause, Role.COLON)
+        or any(t.role is Role.COPULA and t.text == ":" for t in clause)
+    ):
+        return False
+    lead, first, rest = main[:at], main[at], main[at + 1 :]
+    has_predicate = has(rest, Role.COPULA) or any(t.text in ("must", "should") for t in rest)
+    if has(lead, *STANCE_ROLES) and not has_predicate:
+        return _governs(lead, first)
+    if not has_predicate and not has(lead, Role.DETERMINER, Role.EVERY, Role.PLACE):
+        if is_verb(first) or first.text == "uses":
+            return not first.text.endswith("ing") or has(clause, *STANCE_ROLES)
+        # A verb that stands in no list shows by the article after it.
+        if has(rest[:1], Role.DETERMINER, Role.EVERY) and not first.text.endswith("s"):
+            return True
+    # "Secrets go in the vault".
+    if not has_predicate and any(token.text in _PLACING for token in rest[:3]):
+        return not has(clause, *STANCE_ROLES) or _has_ruling_predicate(clause, at)
+    return _has_ruling_predicate(clause, at)
+
+
+def _governs(lead: Tokens, first: Token) -> bool:
+    """Tell "never commit" from the fragments "never committed" and "optional, lower case"."""
+    if lead[-1].text in ("optional", "required", "expected", "not") or lead[-1].role is Role.COMMA:
+        return is_verb(first) or has(lead, Role.CONSENT)
+    return not (is_inflected(first) and lead[-1].text in ("never", "always", "must"))
+
+
+def _has_ruling_predicate(clause: Tokens, subject: int) -> bool:
+    """Tell "mocks are forbidden" and "tests must pass" from "the cache does not expire"."""
+    at = next((n for n in range(subject, len(clause)) if clause[n].role in STANCE_ROLES), None)
+    if at is None:
+        # "No commit may be amended".
+        return has(clause[:subject], Role.NEGATION) and has(clause, Role.COPULA)
+    before, token, after = clause[subject:at], clause[at], clause[at + 1 :]
+    if sum(t.role is Role.TERM for t in before) > _LONGEST_SUBJECT:
+        return False
+    if token.role is Role.OMISSION and not has(before, Role.LEAVE) and has(before, Role.COPULA):
+        return False
+    if token.text in _DESCRIBING:
+        return has(after, Role.CONSENT, Role.ALONE) or not has(after, Role.TERM)
+    if token.role in (Role.DUTY, Role.NEGATION, Role.NEEDLESS) or token.text == "may":
+        return True
+    light = all(t.meaning in lexicon().light for t in main_part(after)[:1] if t.meaning)
+    return light and (has(before, Role.COPULA) or not has(after, Role.TERM))

@@ -1,0 +1,91 @@
+"""Rewrites turns of phrase into the plain form that the rest of the grammar reads."""
+
+from pytest_healthcheck.harness.gather.directives.actions import phrases_of
+from pytest_healthcheck.harness.gather.directives.clauses import is_verb, opening
+from pytest_healthcheck.harness.gather.directives.stance import STANCE_ROLES
+from pytest_healthcheck.harness.gather.directives.words import (
+    Role,
+    Token,
+    Tokens,
+    has,
+    lexicon,
+    meanings,
+    term,
+)
+
+_NEVER, _IN = Token(Role.NEGATION, "never"), Token(Role.PLACE, "in")
+_KEEPING = ("edit", "treat", "leave", "keep")
+
+
+def plain_form(clause: list[Token], earlier: Tokens) -> list[Token]:
+    """``earlier`` is the clause before, to which a pronoun may refer."""
+    clause = _resolved(_without_topic(clause), earlier)
+    for rewrite in (_asking_as_action, _not_needed, _kept_out, _untouchable):
+        clause = rewrite(clause)
+    return clause
+
+
+def _without_topic(clause: list[Token]) -> list[Token]:
+    """Drop a label such as "Git:", unless it names a part of the project or what is chosen."""
+    label = Token(Role.PLACE, ":")
+    if label not in clause:
+        return clause
+    at = clause.index(label)
+    said, topic = clause[:at], clause[at:]
+    words = lexicon()
+    narrows = meanings(topic) & (words.areas.keys() | words.headings["situations"])
+    needed = has(said, Role.NUMBER, Role.PRONOUN) or any(token.option for token in said)
+    return clause if narrows or needed or any(token.name for token in topic) else said
+
+
+def _resolved(clause: list[Token], earlier: Tokens) -> list[Token]:
+    """Put what the condition or the clause before was about in the place of "it" or "them"."""
+    at = next((n for n, token in enumerate(clause) if token.text in ("it", "them")), 0)
+    if not at or not clause[at - 1].meaning or len(meanings(clause[:at])) > 1:
+        return clause
+    if any(token.role is Role.CONDITION or token.text == ":" for token in clause[at:]):
+        about = [token for token in clause[at:] if token.meaning]
+        return [*clause[:at], *about, *(t for t in clause[at:] if t.role in STANCE_ROLES)]
+    cut = next((n for n, token in enumerate(earlier) if token.role is Role.COPULA), len(earlier))
+    about = phrases_of(earlier[:cut])[0].tokens
+    about = about[1:] if about and is_verb(about[0]) else about
+    return [*clause[:at], *(about or [term("it")]), *clause[at + 1 :]]
+
+
+def _asking_as_action(clause: list[Token]) -> list[Token]:
+    """In "if unsure, ask", asking is the action and no stance."""
+    if has(clause, Role.CONSENT) and meanings(clause) & {"question", "ambiguous"}:
+        end = next((n for n, t in enumerate(clause) if t.role is Role.BEFORE), len(clause))
+        return [term("question") if t.role is Role.CONSENT else t for t in clause[:end]]
+    return clause
+
+
+def _not_needed(clause: list[Token]) -> list[Token]:
+    """Read "no review needed" as "no need for a review"."""
+    said = [token.text for token in clause]
+    if "no" not in said or not (needed := {"needed", "required", "necessary"}.intersection(said)):
+        return clause
+    rest = (t for t in clause if t.text not in needed and t.role is not Role.COPULA)
+    return [Token(Role.NEEDLESS, "no need for") if t.text == "no" else t for t in rest]
+
+
+def _kept_out(clause: list[Token]) -> list[Token]:
+    """Read "keep secrets out of logs" as "never secrets in logs"."""
+    first = opening([token for token in clause if token.role is not Role.DUTY])
+    if first and first.text in ("keep", "leave") and any(t.text == "out of" for t in clause):
+        return [_NEVER, *(_IN if t.text == "out of" else t for t in clause if t is not first)]
+    return clause
+
+
+def _untouchable(clause: list[Token]) -> list[Token]:
+    """Read "X is read-only" as "never edit X". What is off limits may also be an action."""
+    at = next((n for n, token in enumerate(clause) if token.role is Role.UNTOUCHABLE), None)
+    if at is None or has(clause, Role.NEGATION, Role.LEAVE) or has(clause[at + 1 :][:1], Role.TERM):
+        return clause
+    first = opening(clause)
+    if not has(clause[:at], Role.COPULA, Role.COMMA) and not meanings(clause[:at]) & {*_KEEPING}:
+        return clause
+    rest = [t for t in clause if t.role not in (Role.UNTOUCHABLE, Role.COPULA) and t.text != "as"]
+    if clause[at].text == "off limits" and first and meanings(rest) & lexicon().verbs:
+        return [_NEVER, *rest]
+    return [_NEVER, term("edit"), *(token for token in rest if token.meaning not in _KEEPING)]

@@ -1,0 +1,251 @@
+"""Reads the directives of instructions and rules, each in the light of what stands above it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+
+from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.harness.gather.blocks import Block
+from pytest_healthcheck.harness.gather.directives.clauses import OPENERS, is_verb, opening
+from pytest_healthcheck.harness.gather.directives.model import Directive
+from pytest_healthcheck.harness.gather.directives.scope import Scope, scope_of
+from pytest_healthcheck.harness.gather.directives.sentences import directives_in
+from pytest_healthcheck.harness.gather.directives.stance import (
+    STANCE_ROLES,
+    is_stance_only,
+    stance_of,
+)
+from pytest_healthcheck.harness.gather.directives.words import (
+    Role,
+    Token,
+    Tokens,
+    has,
+    lexicon,
+    meanings,
+)
+from pytest_healthcheck.harness.gather.document import Document
+from pytest_healthcheck.harness.gather.model import Harness
+
+_COLON, _COMMA = Token(Role.COLON, ":"), Token(Role.COMMA, ",")
+_QUOTATION = re.compile(r'"[^"]*\s[^"]*"|“[^”]*\s[^”]*”')
+_NUMBERING = re.compile(r"^(?:\[[ xX]\]|[\d.]+[.)]?)\s+(?=[A-Z])|\[[A-Z]{3}[\w:]*\]")
+_STEP = re.compile(r"[\s>]*(?:\d+[.)]|[-*+] \[[ xX]\])\s")
+_BRIEF = 220
+_LONGEST = 2000
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A directive, where it stands."""
+
+    directive: Directive
+    scope: Scope
+    document: Document
+    block: Block
+    is_step: bool
+    """It is an item of a procedure or a checklist."""
+
+    @property
+    def is_brief(self) -> bool:
+        """In a long paragraph, a short clause leans on the sentences around it."""
+        return len(self.block.text.plain) <= _BRIEF
+
+
+@dataclass(frozen=True)
+class Statements:
+    all: tuple[Statement, ...]
+
+
+@gatherer
+def read_statements(harness: Harness) -> Statements:
+    paths = {rule.document: rule.paths for rule in harness.rules}
+    found: list[Statement] = []
+    for document in harness.guidance:
+        scope = scope_of(paths.get(document, ()))
+        if document not in harness.memory:
+            name = document.path.removeprefix(".claude/rules/").removesuffix(".md")
+            scope = scope.under(_tokens(re.sub(r"[\W_]+", " ", name)))
+        found += _statements(document, scope)
+    return Statements(tuple(found))
+
+
+@lru_cache(maxsize=1024)
+def _tokens(text: str) -> Tokens:
+    # Words in quotation marks are shown, not said.
+    return lexicon().tokens(_QUOTATION.sub(_as_name, _NUMBERING.sub("", text[:_LONGEST])))
+
+
+def _as_name(quotation: re.Match[str]) -> str:
+    return "`" + re.sub(r"\W+", "_", quotation[0][1:-1]) + "`"
+
+
+def _statements(document: Document, base: Scope) -> Iterator[Statement]:
+    lines = document.text.split("\n")
+    leads = {block.lead for block in document.blocks if block.depth}
+    for block in document.blocks:
+        if block.kind in ("code", "comment") or "~~" in block.text.source:
+            continue
+        if block in leads and block.text.plain.endswith(":"):
+            continue
+        # The first title of a memory file is the project's name.
+        titles = [heading.plain for heading in block.headings if not _is_name(heading.line, lines)]
+        titles += [lead.text.plain for lead in reversed(block.leads) if _introduces(lead, block)]
+        if not (context := _context(base, tuple(titles))):
+            continue
+        scope, prefix = context
+        is_step = bool(_STEP.match(lines[block.line - 1]))
+        for tokens in _readings(block, prefix):
+            for directive in dict.fromkeys(directives_in(tokens)):
+                yield Statement(directive, scope, document, block, is_step)
+
+
+def _is_name(line: int, lines: list[str]) -> bool:
+    return line == 1 and lines[0].lower().startswith(("# claude.md", "# agents.md"))
+
+
+def _introduces(lead: Block, block: Block) -> bool:
+    text = lead.text.plain
+    return text.endswith(":") or len(text.split()) < 6 or 0 < lead.depth < block.depth
+
+
+@lru_cache(maxsize=256)
+def _context(scope: Scope, titles: tuple[str, ...]) -> tuple[Scope, Tokens] | None:
+    """Give the scope under these titles, and the words that each item there continues."""
+    prefix: Tokens = ()
+    for title in titles:
+        tokens = _last_sentence(_tokens(title))
+        if has(tokens, Role.EXAMPLE, Role.EXCEPTION):
+            return None
+        if meanings(tokens) & lexicon().headings["illustrations"]:
+            return None
+        if stance := _stance_in(title, tokens):
+            prefix = stance
+        elif title.endswith(":") and has(tokens, *STANCE_ROLES, Role.CONDITION):
+            # The items are the objects or conditions of this sentence.
+            first = opening(tokens)
+            is_setting = first and first.role in OPENERS and not has(tokens, *STANCE_ROLES)
+            prefix = [*prefix, *tokens, _COMMA] if is_setting else tokens
+        else:
+            scope = scope.under(tokens)
+    return scope, prefix
+
+
+def _last_sentence(tokens: Tokens) -> Tokens:
+    while tokens and tokens[-1].role in (Role.COLON, Role.STOP):
+        tokens = tokens[:-1]
+    stops = [at for at, token in enumerate(tokens) if token.role is Role.STOP]
+    return tokens[stops[-1] + 1 :] if stops else tokens
+
+
+def _stance_in(title: str, tokens: Tokens) -> Tokens:
+    """Give the stance of a title such as "Ask first" or "Tier 2: never"."""
+    if title.strip(":✅ ").lower() == "do":
+        return [Token(Role.DUTY, "do")]
+    cuts = [at for at, t in enumerate(tokens) if t.role in (Role.COLON, Role.BREAK, Role.OPEN)]
+    parts = [tokens, tokens[cuts[-1] + 1 :], tokens[: cuts[0]]] if cuts else [tokens]
+    for part in parts:
+        # "Dos and don'ts" has two stances.
+        if is_stance_only(part) and not (has(part, Role.CONJUNCTION) and has(part, Role.NEGATION)):
+            said = [t for t in part if not t.meaning and t.role not in _MARKS]
+            words = [token for token in said if token.text[0].isalpha()] or said
+            while words[-1].role in (Role.TOWARD, Role.PLACE):
+                words.pop()
+            return words
+    return ()
+
+
+_MARKS = (Role.COLON, Role.BREAK, Role.OPEN, Role.CLOSE, Role.STOP)
+
+
+def _readings(block: Block, prefix: Tokens) -> Iterator[Tokens]:
+    if block.kind == "row":
+        yield from _row(block, prefix)
+        return
+    tokens = _tokens(block.text.plain)
+    if block.kind == "heading":
+        if tokens and tokens[0].text in ("never", "always", "do not", "no"):
+            yield tokens
+    else:
+        yield _continued(prefix, tokens) if block.depth else tokens
+
+
+def _continued(prefix: Tokens, tokens: Tokens) -> Tokens:
+    """Put a title's words before an item, unless the item takes a stance of its own."""
+    if not prefix or prefix[-1] == _COMMA:
+        return [*prefix, *tokens]
+    first = opening(tokens)
+    if first and first.role in (Role.NEGATION, Role.DUTY, Role.LEAVE, Role.CONSENT):
+        return tokens
+    if has(prefix, Role.TERM) and first and is_verb(first) and not has(prefix, Role.CONSENT):
+        # "Errors must be handled:" is a sentence of its own, and its items may depend on it.
+        return [Token(Role.CONDITION, "if"), *(t for t in prefix if t.meaning), _COMMA, *tokens]
+    if has(prefix, Role.CONSENT) and not has(prefix, Role.BEFORE, Role.TERM):
+        prefix = [*prefix, Token(Role.BEFORE, "before")]
+    end = next(
+        (at for at, t in enumerate(tokens) if t.role in (Role.STOP, Role.BREAK)), len(tokens)
+    )
+    # Under "Never", the rest of an item is a remark or the remedy.
+    return [*prefix, *tokens[:end], *(t for t in tokens[end:] if t.role is Role.EXCEPTION)]
+
+
+def _row(block: Block, prefix: Tokens) -> Iterator[Tokens]:
+    cells = [_tokens(cell.plain.replace('"', "")) for cell in block.cells]
+    titles = [title.plain for title in block.header]
+    stances = [_stance_in(title, _last_sentence(_tokens(title))) for title in titles]
+    if any(has(cell, Role.EXCEPTION) for cell in cells) or has(cells[0], Role.COLON):
+        return
+    # Other tables list fields, options or terms.
+    of_actions = any(meanings(_tokens(t)) & lexicon().headings["actions"] for t in titles[:2])
+    if len(cells) > 2 and not (
+        of_actions or all(stances) or any(has(s, Role.CONSENT) for s in stances)
+    ):
+        return
+    subject = next((cell for cell in cells if not is_stance_only(cell)), ())
+    for inline, cell, stance in zip(block.cells, cells, stances, strict=False):
+        answer = lexicon().answers.get(inline.plain.lower().strip(" .\ufe0f"))
+        if stance and answer is not None:
+            yield _continued(stance if answer else _denied(stance), subject)
+        elif stance and not is_stance_only(cell):
+            yield _continued(stance, cell)
+        elif cell is subject:
+            yield _continued(prefix, cell) if prefix else ()
+        elif verdict := _verdict(cell, subject):
+            yield [*subject, _COMMA, *verdict] if _has_one_verdict(cells) else ()
+        elif len(cells) == 2 and not has(cell[:1], Role.NEGATION):
+            yield [*subject, _COLON, *cell]
+
+
+def _has_one_verdict(cells: list[Tokens]) -> bool:
+    """A row with a verdict in each of several columns has a case for each."""
+    return len({stance_of(cell) for cell in cells if is_stance_only(cell)}) < 2
+
+
+def _verdict(cell: Tokens, subject: Tokens) -> Tokens:
+    """Give a cell's stance on its row, as in "Ask first" or "Proactive, after each task"."""
+    if is_stance_only(cell):
+        return [token for token in cell if not token.meaning and token.role not in _MARKS]
+    first = opening(cell)
+    if first and first.role in (Role.ALONE, Role.LEAVE) and has(cell, Role.AFTER):
+        return cell
+    if has(cell, Role.CONDITION, Role.ONLY) or any(token.text == "for" for token in cell):
+        return ()
+    for _, group in groupby(cell, lambda token: token.role in (*_MARKS, Role.COMMA, Role.TURN)):
+        # "Ask before committing", in the row of commits, only repeats its subject.
+        part = [token for token in group if token.meaning not in meanings(subject)]
+        if is_stance_only(part) and has(part, Role.CONSENT, Role.ALONE, Role.BAN):
+            return [token for token in part if not token.meaning]
+    return ()
+
+
+def _denied(stance: Tokens) -> Tokens:
+    """Give the stance that "no" takes in the column of this one."""
+    if has(stance, Role.CONSENT):
+        waived = has(stance, Role.WITHOUT, Role.NEGATION, Role.NEEDLESS)
+        return [Token(Role.CONSENT, "ask")] if waived else [Token(Role.ALONE, "freely")]
+    if has(stance, Role.ALONE):
+        return [Token(Role.CONSENT, "ask")]
+    if has(stance, Role.LEAVE):
+        return [Token(Role.NEGATION, "never")]
+    return [Token(Role.NEEDLESS, "optional") if has(stance, Role.DUTY) else Token(Role.HEDGE, "")]

@@ -1,0 +1,85 @@
+"""Where a directive holds, as its file and its headings say."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pytest_healthcheck.harness.gather.directives.actions import terms_of
+from pytest_healthcheck.harness.gather.directives.clauses import OPENERS, opening
+from pytest_healthcheck.harness.gather.directives.model import NO_TERMS, Terms
+from pytest_healthcheck.harness.gather.directives.words import Tokens, lexicon, meanings
+from pytest_healthcheck.harness.gather.english import word_lists
+from pytest_healthcheck.harness.gather.globs import expand_braces, fixed_folder, matches_any
+
+_MOST_GLOBS = 50
+
+
+@dataclass(frozen=True)
+class Scope:
+    globs: tuple[str, ...] = ()
+    areas: Terms = NO_TERMS
+    """Languages, layers and stages."""
+    situation: Terms = NO_TERMS
+    """The words of headings that set a case apart, such as "During an incident"."""
+    topics: Terms = NO_TERMS
+    """All the words of its headings."""
+
+    def under(self, heading: Tokens) -> "Scope":
+        words, said = lexicon(), meanings(heading)
+        named = [token for token in heading if token.meaning]
+        first = opening(heading)
+        apart = (
+            said & words.headings["situations"]
+            or (first and first.role in OPENERS and not terms_of(heading) <= words.routine)
+            or (len(named) > 1 and named[-1].meaning in words.headings["containers"])
+            or any("/" in token.text for token in named)
+        )
+        return Scope(
+            self.globs,
+            self.areas | (said & words.areas.keys()) | _languages(heading),
+            self.situation | (said - words.generic if apart else NO_TERMS),
+            self.topics | said,
+        )
+
+    @property
+    def is_whole(self) -> bool:
+        """Its files are the bulk of the project's source."""
+        return not self.globs or any(
+            fixed_folder(glob) in ("", "src", "lib", "app")
+            and re.fullmatch(r"\*+(\.\w+)?", glob.rpartition("/")[2])
+            and not re.search(r"\*/[^*]+/", glob)
+            for glob in self.globs
+        )
+
+    def contains(self, other: "Scope") -> bool:
+        """Tell whether it covers some of the other's globs in full."""
+        samples = [_sample(glob) for glob in other.globs]
+        return not self.globs or any(matches_any(glob, samples) for glob in self.globs)
+
+
+def scope_of(paths: Iterable[str]) -> Scope:
+    globs = tuple(glob for path in paths for glob in expand_braces(path))[:_MOST_GLOBS]
+    if any(glob in ("**", "**/*", "*") for glob in globs):
+        return Scope()
+    extensions = word_lists("meanings")["extensions"]
+    return Scope(globs, frozenset(filter(None, (extensions.get(g.split(".")[-1]) for g in globs))))
+
+
+def _sample(glob: str) -> str:
+    """Make up a path that the glob matches."""
+    path = glob.removeprefix("./").replace("**/", "")
+    return re.sub(r"\*+|\?|\[[^\]]*\]", "x", path + "x" * path.endswith("/"))
+
+
+def _languages(heading: Tokens) -> Terms:
+    """In a heading, "Go" is the language."""
+    return frozenset("golang" for token in heading if token.text == "go" and len(heading) < 4)
+
+
+def areas_differ(one: Terms, other: Terms) -> bool:
+    """Tell whether each names a language, layer or stage, and not the other's."""
+    kinds = lexicon().areas
+    for kind in {kinds[area] for area in one} & {kinds[area] for area in other}:
+        if not any(kinds[area] == kind for area in one & other):
+            return True
+    return False
