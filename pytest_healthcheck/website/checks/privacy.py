@@ -6,10 +6,12 @@ from pytest_healthcheck.core.check import Effort, check
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.finding import Finding, Findings, Location, Note, fail, warn
 from pytest_healthcheck.core.grading import ByCount
+from pytest_healthcheck.website.checks.browsing import remarks
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.privacy.banner import Banner
 from pytest_healthcheck.website.gather.privacy.notices import Place
+from pytest_healthcheck.website.gather.privacy.observation import Rejection
 from pytest_healthcheck.website.gather.privacy.plain_http import PlainHttp
 from pytest_healthcheck.website.gather.privacy.policies import Policies, Policy
 from pytest_healthcheck.website.gather.privacy.practices import Practices
@@ -286,6 +288,36 @@ def trackers(practices: Practices, policies: Policies) -> Findings:
     yield from _basis(practices)
 
 
+@check(
+    "privacy.reject",
+    effort=Effort.TECH_DEBT,
+    expected="After Reject, and after a reload, no tracker loads and no tracking cookie is set.",
+    fix="Store the refusal, and load each tracker only where consent to it is stored.",
+    codes={"tracker": "tracker after Reject", "cookie": "cookie after Reject"},
+)
+def reject(rejection: Rejection) -> Findings:
+    """Reject stops the tracking.
+
+    A banner that tracks those who refuse is worse than none: it tells them that they are safe.
+    """
+    for path, refusal in rejection.pages.items():
+        for traffic, when in (
+            (refusal.at_once, "Reject"),
+            (refusal.reloaded, "Reject and a reload"),
+        ):
+            for load in traffic.loads:
+                if load.needs_consent and load.unasked:
+                    yield fail("tracker", load.tracker.name, f"loads after {when}", at=load.at)
+            for cookie in traffic.cookies:
+                if cookie.needs_consent:
+                    yield fail("cookie", cookie.name, f"is set after {when}", at=cookie.at)
+        if refusal.reloaded.lacks_consent_script:
+            raise Skip(f"a consent script of {path} did not load")
+    if any(refusal.asks_again for refusal in rejection.pages.values()):
+        yield Note("the banner asks again after a reload")
+    yield from remarks(rejection)
+
+
 def _require_read(policies: Policies) -> None:
     """Skip, where what is lacking may stand in a policy that could not be read."""
     if unread := next((each for each in policies.working if each.unread), None):
@@ -293,4 +325,8 @@ def _require_read(policies: Policies) -> None:
 
 
 def _basis(practices: Practices) -> Findings:
-    yield Note("from markup and headers, without a browser")
+    if practices.observation is None:
+        yield Note("from markup and headers, without a browser")
+    else:
+        yield Note("observed in a browser")
+        yield from remarks(practices.observation)

@@ -52,12 +52,17 @@ class Banner:
         found = {control.action for control in self.controls if control.action}
         return frozenset(found | {Action.SETTINGS} if self.has_switches else found)
 
+    @property
+    def rank(self) -> tuple[bool, bool]:
+        """Sorts what a visitor meets first before a panel of settings, and a mere notice last."""
+        return not self.actions & _CHOICES, Action.SAVE in self.actions
+
     def control(self, action: Action) -> Control | None:
         return next((control for control in self.controls if control.action is action), None)
 
 
 def banners_in(tree: "LexborHTMLParser") -> list[tuple["LexborNode", Banner]]:
-    """Give each banner with its element. What a visitor meets first comes before its settings."""
+    """Give each banner with its element, by rank."""
     found: dict[LexborNode, Banner] = {}
     for node in _candidates(tree):
         outer = next((above for above in ancestors(node) if above in found), None)
@@ -67,11 +72,7 @@ def banners_in(tree: "LexborHTMLParser") -> list[tuple["LexborNode", Banner]]:
         if (banner := _read(node, tree)) and (outer is None or banner.actions & _CHOICES):
             found.pop(outer or node, None)
             found[node] = banner
-    return sorted(found.items(), key=lambda pair: _rank(pair[1]))
-
-
-def _rank(banner: Banner) -> tuple[bool, bool]:
-    return not banner.actions & _CHOICES, Action.SAVE in banner.actions
+    return sorted(found.items(), key=lambda pair: pair[1].rank)
 
 
 def _candidates(tree: "LexborHTMLParser") -> Iterator["LexborNode"]:

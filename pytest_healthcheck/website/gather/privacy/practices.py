@@ -1,7 +1,7 @@
 """What a site does about tracking and consent, from all that could be seen of it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from pytest_healthcheck.core.errors import Skip
@@ -13,6 +13,7 @@ from pytest_healthcheck.website.gather.page import Page
 from pytest_healthcheck.website.gather.pages import Pages
 from pytest_healthcheck.website.gather.privacy.banner import Banner
 from pytest_healthcheck.website.gather.privacy.notices import Notices, Place, read_notices
+from pytest_healthcheck.website.gather.privacy.observation import FirstVisit, Observation
 from pytest_healthcheck.website.gather.privacy.served import ServedCookies
 from pytest_healthcheck.website.gather.privacy.sightings import Cookie, Load, obeys_consent_mode
 from pytest_healthcheck.website.gather.privacy.tags import Tags
@@ -40,6 +41,7 @@ class Practices:
     """The labels of a banner's boxes that give consent in advance."""
     unseen_banner: str
     """Why there may be a banner that could not be seen."""
+    observation: Observation | None
     always_applies: bool
 
     @property
@@ -84,20 +86,47 @@ class Practices:
 
 @gatherer
 def practices(
-    pages: Pages, tags: Tags, served: ServedCookies, table: TrackerTable, settings: Settings
+    pages: Pages,
+    tags: Tags,
+    served: ServedCookies,
+    observation: Observation | None,
+    table: TrackerTable,
+    settings: Settings,
 ) -> Practices:
-    loads = list(_tagged(tags, table))
-    notices = _notices(pages, loads)
-    labels = (label for each in notices.values() for b in each.banners for label in b.ticked)
+    visits = observation.pages if observation else {}
+    tagged = list(_tagged(tags, table))
+    notices = _notices(pages, tagged, visits)
+    banners = [banner for each in notices.values() for banner in each.banners]
+    banners += (panel for visit in visits.values() for panel in visit.settings.banners)
+    labels = dict.fromkeys(label for banner in banners for label in banner.ticked)
+    cookies = [cookie for visit in visits.values() for cookie in visit.before.cookies]
     return Practices(
         start=pages.start.path,
-        loads=tuple(loads),
-        cookies=tuple(_served(served, table, pages.address.host)),
+        loads=tuple(_loads(tagged, visits)),
+        cookies=(*cookies, *_served(served, table, pages.address.host)),
         notices=notices,
-        ticked=tuple(dict.fromkeys(label for label in labels if _gives_consent(label, table))),
-        unseen_banner=_banner_script(tags, loads),
+        ticked=tuple(label for label in labels if _gives_consent(label, table)),
+        unseen_banner=_withheld_banner(visits) if visits else _scripted_banner(tags, tagged),
+        observation=observation,
         always_applies=settings.conventions == "all",
     )
+
+
+def _loads(tagged: list[Load], visits: Mapping[str, FirstVisit]) -> Iterator[Load]:
+    """On a page that the browser saw, the markup only adds what is held ready, and the lines."""
+    lines = {(load.tracker, load.at.where): load.at for load in tagged}
+    for path, visit in visits.items():
+        before = {load.tracker for load in visit.before.loads}
+        later: tuple[Load | Cookie, ...] = (*visit.accepted.loads, *visit.accepted.cookies)
+        for load in visit.before.loads:
+            yield replace(load, at=lines.get((load.tracker, path), load.at))
+        for tracker in dict.fromkeys(each.tracker for each in later):
+            if tracker and tracker not in before:
+                yield Load(tracker, lines.get((tracker, path), Location(path)), unasked=False)
+    # Where the browser met a tag, its finding holds for the same tag on the other pages.
+    met = {tracker for tracker, path in lines if path in visits}
+    for load in tagged:
+        yield replace(load, unasked=False) if load.tracker in met else load
 
 
 def _tagged(tags: Tags, table: TrackerTable) -> Iterator[Load]:
@@ -125,18 +154,30 @@ def _served(served: ServedCookies, table: TrackerTable, host: str) -> Iterator[C
         yield from (Cookie(cookie.name, tracker, Location(path)) for path in unasked)
 
 
-def _notices(pages: Pages, loads: list[Load]) -> dict[str, Notices]:
+def _notices(
+    pages: Pages, tagged: list[Load], visits: Mapping[str, FirstVisit]
+) -> dict[str, Notices]:
     """Read the start page, and a few more only while a footer's link or a banner is lacking."""
-    tracked = pages.get(loads[0].at.where) if loads else None
+    found = {path: visit.notices for path, visit in visits.items()}
+    tracked = pages.get(tagged[0].at.where) if tagged else None
     step = len(pages.indexable) // _PAGES_READ_FOR_NOTICES + 1
-    found: dict[str, Notices] = {}
-    chosen: list[Page] = [pages.start, tracked or pages.start, *pages.indexable[::step]]
-    for page in dict.fromkeys(chosen):
+    for page in dict.fromkeys((pages.start, tracked or pages.start, *pages.indexable[::step])):
         has_link = any(link.place is Place.FOOTER for n in found.values() for link in n.links)
         lacks_banner = page is tracked and not any(each.banners for each in found.values())
-        if lacks_banner or not has_link:
-            found[page.path] = read_notices(page.text, page.url, pages.address)
+        if page is pages.start or lacks_banner or not has_link:
+            written = read_notices(page.text, page.url, pages.address)
+            found[page.path] = _as_shown(written, visits, page)
     return found
+
+
+def _as_shown(written: Notices, visits: Mapping[str, FirstVisit], page: Page) -> Notices:
+    """Only the browser knows which banner is shown. A folded footer's links still count."""
+    if page.path not in visits:
+        return written
+    shown = visits[page.path].notices
+    links = (link for link in written.links if link.place is not Place.BANNER or shown.banners)
+    behind = (link for link in visits[page.path].settings.links if link.place is Place.BANNER)
+    return Notices(shown.banners, tuple(dict.fromkeys((*shown.links, *behind, *links))))
 
 
 def _gives_consent(label: str, table: TrackerTable) -> bool:
@@ -149,8 +190,16 @@ def _gives_consent(label: str, table: TrackerTable) -> bool:
     return bool(categories) or any(mention_of(tracker).search(opening) for tracker in trackers)
 
 
-def _banner_script(tags: Tags, loads: list[Load]) -> str:
-    if platform := next((load for load in loads if load.tracker.purpose == "consent"), None):
+def _withheld_banner(visits: Mapping[str, FirstVisit]) -> str:
+    loads = (load for visit in visits.values() for load in visit.before.loads)
+    platform = next((load for load in loads if load.is_platform and load.hosted), None)
+    if any(visit.before.lacks_consent_script for visit in visits.values()):
+        return f"{platform.tracker.name if platform else 'a consent script'} did not load"
+    return f"{platform.tracker.name} showed none, as it may in some regions" if platform else ""
+
+
+def _scripted_banner(tags: Tags, loads: list[Load]) -> str:
+    if platform := next((load for load in loads if load.is_platform), None):
         return f"{platform.tracker.name} draws it, which takes a browser"
     scripts = {tag.url for _, read in tags.pages for tag in read.tags if tag.is_script}
     is_scripted = any(read.handles_consent for _, read in tags.pages) or any(

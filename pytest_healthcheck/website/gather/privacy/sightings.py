@@ -16,10 +16,16 @@ class Load:
     """It loads without the visitor's consent, and is not told to store nothing."""
     ran: bool = False
     """The browser let it through, so its cookies could be seen."""
+    hosted: bool = False
+    """The browser asked another host for it."""
+
+    @property
+    def is_platform(self) -> bool:
+        return self.tracker.purpose == "consent"
 
     @property
     def needs_consent(self) -> bool:
-        return self.tracker.purpose != "consent" and not self.tracker.cookieless
+        return not (self.is_platform or self.tracker.cookieless)
 
 
 @dataclass(frozen=True)

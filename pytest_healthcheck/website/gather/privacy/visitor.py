@@ -1,0 +1,130 @@
+"""A first-time visitor in the browser, who keeps count of trackers and cookies."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.settings import Tracker
+from pytest_healthcheck.website.gather import urls
+from pytest_healthcheck.website.gather.address import Address
+from pytest_healthcheck.website.gather.browser.session import Visit, playwright_error
+from pytest_healthcheck.website.gather.page import Page
+from pytest_healthcheck.website.gather.privacy.screen import OPEN_SHADOW_ROOTS, Screen, look
+from pytest_healthcheck.website.gather.privacy.sightings import Cookie, Load, obeys_consent_mode
+from pytest_healthcheck.website.gather.privacy.trackers import TrackerTable
+from pytest_healthcheck.website.gather.privacy.wording import Action, is_named
+
+_SECONDS_FOR_A_BANNER = 4
+_SECONDS_FOR_A_PANEL = 2
+_QUIET_SECONDS = 1
+# A default may be given for some regions only, so any default that denies counts.
+_IS_STORAGE_DENIED = """() => {
+  const orders = Array.from(window.dataLayer ?? []).filter((order) => order?.[0] === "consent");
+  const states = ["analytics_storage", "ad_storage"].map((key) => {
+    const given = (kind) => orders.filter((o) => o[1] === kind).map((o) => o[2]?.[key]);
+    return given("update").findLast(Boolean) ?? given("default").find((s) => s === "denied");
+  });
+  return states.includes("denied") && !states.includes("granted");
+}"""
+# What Google's tags add to a request while both kinds of storage are denied.
+_SENT_WHILE_DENIED = "gcs=G100"
+
+
+@dataclass(frozen=True)
+class Traffic:
+    loads: tuple[Load, ...] = ()
+    cookies: tuple[Cookie, ...] = ()
+    lacks_consent_script: bool = False
+    """One was asked for and did not come, so the page did not behave as it does for visitors."""
+
+
+class Visitor:
+    def __init__(self, visit: Visit, page: Page, address: Address, table: TrackerTable) -> None:
+        self._visit, self._page, self._address, self._table = visit, page, address, table
+        self._counted_from = 0
+        self._answered: set[str] = set()
+        visit.context.on("response", lambda response: self._answered.add(response.url))
+
+    async def arrive(self) -> Screen:
+        """Open the page. Where anything speaks of tracking or consent, wait for a banner."""
+        await self._visit.context.add_init_script(OPEN_SHADOW_ROOTS)
+        await self._visit.open(self._page.url)
+        traffic = await self.traffic()
+        expects_banner = (
+            any(load.needs_consent or load.is_platform for load in traffic.loads)
+            or any(cookie.needs_consent for cookie in traffic.cookies)
+            or is_named("banner", self._page.text)
+        )
+        seconds = _SECONDS_FOR_A_BANNER if expects_banner else 0
+        return await self.look(lambda screen: screen.banners, seconds)
+
+    async def return_to_page(self) -> None:
+        await self._visit.open(self._page.url)
+
+    async def look(
+        self, until: Callable[[Screen], object] = bool, seconds: float = _SECONDS_FOR_A_PANEL
+    ) -> Screen:
+        return await look(self._visit.page, self._address, until, seconds)
+
+    async def open_settings(self, screen: Screen) -> Screen:
+        """Give the screen with the banner's settings open, if it has any."""
+        if not await screen.press(Action.SETTINGS):
+            return screen
+        await self._visit.settle(quiet=0.2)
+        return await self.look(lambda now: any(banner.has_switches for banner in now.banners))
+
+    async def linger(self) -> None:
+        """Move and scroll, which is no consent, but is what deferred trackers wait for."""
+        mouse = self._visit.page.mouse
+        await mouse.move(5, 300)
+        await mouse.wheel(0, 600)
+        await self.wait()
+
+    async def wait(self) -> None:
+        await self._visit.settle(quiet=_QUIET_SECONDS)
+
+    async def start_counting(self) -> None:
+        """Forget the requests so far, and drop tracking cookies to see whether they come back."""
+        for cookie in (await self.traffic()).cookies:
+            if cookie.needs_consent:
+                await self._visit.context.clear_cookies(name=cookie.name)
+        self._counted_from = len(self._visit.requests)
+
+    async def traffic(self) -> Traffic:
+        """Give the trackers that were asked for, blocked or not, and the cookies now stored."""
+        at, requests = Location(self._page.path), self._visit.requests[self._counted_from :]
+        asked = [
+            (each, self._table.of_url(each.url, is_script=each.kind == "script"))
+            for each in requests
+            if urls.is_http(each.url)
+        ]
+        lacks_consent_script = any(
+            each.kind == "script" and each.url not in self._answered
+            for each, tracker in asked
+            if (tracker.purpose == "consent" if tracker else is_named("consent-code", each.url))
+        )
+        is_denied = any(_SENT_WHILE_DENIED in each.url for each in requests)
+        with suppress(playwright_error()):
+            is_denied = is_denied or await self._visit.page.evaluate(_IS_STORAGE_DENIED)
+
+        def load(tracker: Tracker, url: str) -> Load:
+            ran = url in self._answered
+            # A tag manager that ran is judged by what it loaded.
+            is_excused = (is_denied and obeys_consent_mode(tracker)) or (
+                ran and tracker.purpose == "tag-manager"
+            )
+            unasked = not (is_excused or lacks_consent_script)
+            return Load(tracker, at, unasked, ran, hosted=not self._address.is_own_host(url))
+
+        loads = dict.fromkeys(load(tracker, each.url) for each, tracker in asked if tracker)
+        return Traffic(tuple(loads), await self._cookies(at), lacks_consent_script)
+
+    async def _cookies(self, at: Location) -> tuple[Cookie, ...]:
+        cookies = []
+        for stored in await self._visit.context.cookies():
+            name, domain = stored["name"], stored["domain"].removeprefix(".")
+            is_foreign = not f".{self._address.host}".endswith(f".{domain}")
+            tracker = self._table.of_cookie(name, domain, third_party=is_foreign)
+            cookies.append(Cookie(name, tracker, at))
+        return tuple(cookies)
