@@ -37,6 +37,7 @@ class Limits:
     file_bytes: int = 5 * MB
     nesting: int = 100
     yaml_nodes: int = 500_000
+    llm_seconds: float = 300
 
 
 @dataclass(frozen=True)

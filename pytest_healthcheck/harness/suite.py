@@ -23,12 +23,16 @@ from pytest_healthcheck.harness.checks.wiring import (
 )
 from pytest_healthcheck.harness.gather import discovery
 from pytest_healthcheck.harness.gather.project import Project
+from pytest_healthcheck.harness.gather.review.endpoint import endpoint_for
 from pytest_healthcheck.harness.gather.suppressions import Suppressions
 
 _SEMANTICS: tuple[Check, ...] = checks_in(contradictions, paths, routing, state, upkeep, tools)
 
 
 def _targets(settings: Settings) -> list[Target]:
+    if settings.llm is not None:
+        # A bad value or a missing key ends the run before any check starts.
+        endpoint_for(settings.llm)
     project = Project(settings.root)
     return [Target("harness", project.name, project, named_in_ids=False)]
 

@@ -4,9 +4,11 @@ from pytest_healthcheck.core.check import check
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.finding import Findings, Note, fail
 from pytest_healthcheck.harness.checks.conflicts import conflicts
+from pytest_healthcheck.harness.checks.review import REVIEWED, reviewed
 from pytest_healthcheck.harness.checks.unread import UNREAD, unread
 from pytest_healthcheck.harness.gather.directives.reader import Statement, Statements
 from pytest_healthcheck.harness.gather.model import Harness
+from pytest_healthcheck.harness.gather.review.reviewer import ContradictionReview
 
 _LONGEST_QUOTE = 160
 
@@ -20,10 +22,11 @@ _LONGEST_QUOTE = 160
         "stance": "opposite orders",
         "choice": "exclusive choices",
         "number": "conflicting numbers",
+        **REVIEWED,
         **UNREAD,
     },
 )
-def rules_agree(harness: Harness, statements: Statements) -> Findings:
+def rules_agree(harness: Harness, statements: Statements, review: ContradictionReview) -> Findings:
     """Rules do not contradict each other.
 
     Given both, the model follows either, and not the same one each time.
@@ -33,12 +36,12 @@ def rules_agree(harness: Harness, statements: Statements) -> Findings:
         raise Skip("no instructions or rules")
     told = set()
     for code, one, other in conflicts(statements.all):
-        if (pair := frozenset((one.block, other.block))) not in told:
-            told.add(pair)
-            places = [side.document.at(side.block.line) for side in (one, other)]
-            message = f"contradicts {_quote(other)} ({places[1]})"
-            yield fail(code, _quote(one), message, at=places)
-    yield Note(f"{len({statement.block for statement in statements.all})} rules compared")
+        places = [side.document.at(side.block.line) for side in (one, other)]
+        if frozenset(places) not in told:
+            told.add(frozenset(places))
+            yield fail(code, _quote(one), f"contradicts {_quote(other)} ({places[1]})", at=places)
+    yield Note(f"rules compared: {len({statement.block for statement in statements.all})}")
+    yield from reviewed(review, told)
 
 
 def _quote(statement: Statement) -> str:

@@ -6,11 +6,13 @@ from difflib import get_close_matches
 from pytest_healthcheck.core.check import Effort, check
 from pytest_healthcheck.core.errors import Skip, did_you_mean
 from pytest_healthcheck.core.finding import Finding, Findings, Location, Note, fail, warn
+from pytest_healthcheck.harness.checks.review import REVIEWED, reviewed
 from pytest_healthcheck.harness.checks.unread import UNREAD, unread
 from pytest_healthcheck.harness.gather.english import mentions, stems, word_lists
 from pytest_healthcheck.harness.gather.model import Harness
+from pytest_healthcheck.harness.gather.review.reviewer import CoverageReview, WordingReview
 from pytest_healthcheck.harness.gather.route_names import Name, slug
-from pytest_healthcheck.harness.gather.routing import Route, Routing, Table
+from pytest_healthcheck.harness.gather.routing import CATEGORIES, Route, Routing, Table
 from pytest_healthcheck.harness.gather.vocabulary import claude_code
 
 _NO_ROUTING = "no routing table in the instructions or rules"
@@ -19,7 +21,7 @@ _USER_FOLDERS = ("agents", "skills", "commands")
 
 @dataclass(frozen=True)
 class Coverage:
-    categories: tuple[str, ...] = ("bug", "feature", "exploration", "refactoring", "ambiguous")
+    categories: tuple[str, ...] = CATEGORIES
 
 
 @check(
@@ -27,9 +29,11 @@ class Coverage:
     group="semantics",
     expected="Routing has a route for each category of request. A convention of the wiki layout.",
     fix="Add a row for that kind of request, in the words that your users say.",
-    codes={"uncovered": "no route", "no-routes": "no routing table", **UNREAD},
+    codes={"uncovered": "no route", "no-routes": "no routing table", **REVIEWED, **UNREAD},
 )
-def routing_covers_requests(harness: Harness, routing: Routing, limits: Coverage) -> Findings:
+def routing_covers_requests(
+    harness: Harness, routing: Routing, review: CoverageReview, limits: Coverage
+) -> Findings:
     """Routing covers the common kinds of request.
 
     A request that matches no route is handled differently each time.
@@ -49,6 +53,7 @@ def routing_covers_requests(harness: Harness, routing: Routing, limits: Coverage
             texts += routing.prose
         if not any(_is_about(text, category) for text in texts):
             yield warn("uncovered", category, "requests have no route", at=routing.routes[0].at)
+    yield from reviewed(review)
 
 
 def _is_about(text: str, category: str) -> bool:
@@ -61,9 +66,9 @@ def _is_about(text: str, category: str) -> bool:
     effort=Effort.TECH_DEBT,
     expected="Most routes hold a term of the project's own. A convention of the wiki layout.",
     fix='Name the parts and symptoms of this project: "invoice total is wrong", not "bug".',
-    codes={"generic": "generic routing"},
+    codes={"generic": "generic routing", **REVIEWED},
 )
-def routing_is_specific(harness: Harness, routing: Routing) -> Findings:
+def routing_is_specific(harness: Harness, routing: Routing, review: WordingReview) -> Findings:
     """Routing uses the project's own terms.
 
     A table that would fit any project tells the model nothing that it does not do already.
@@ -79,6 +84,7 @@ def routing_is_specific(harness: Harness, routing: Routing) -> Findings:
     if len(generic) * 2 >= len(routes):
         message = f"has no term of this project in {len(generic)} of {len(routes)} routes"
         yield warn("generic", "routing", message, at=[route.at for route in generic])
+    yield from reviewed(review)
 
 
 def _is_generic(route: Route, common: set[str]) -> bool:

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from pytest_healthcheck.core.check import check
 from pytest_healthcheck.core.finding import Finding, Findings, warn
+from pytest_healthcheck.harness.checks.review import REVIEWED, reviewed
 from pytest_healthcheck.harness.checks.unread import UNREAD, unread
+from pytest_healthcheck.harness.gather.review.reviewer import StateReview
 from pytest_healthcheck.harness.gather.state_skills import (
     LOAD,
     SAVE,
@@ -25,10 +27,11 @@ from pytest_healthcheck.harness.gather.state_skills import (
         "not-saved": "not saved",
         "not-loaded": "not loaded",
         "file": "state file in one skill only",
+        **REVIEWED,
         **UNREAD,
     },
 )
-def state_survives(skills: StateSkills) -> Findings:
+def state_survives(skills: StateSkills, review: StateReview) -> Findings:
     """The state skills cover all six categories.
 
     What is not saved, or not read back, is lost when the context is cleared.
@@ -47,6 +50,7 @@ def state_survives(skills: StateSkills) -> Findings:
     if save and load:
         yield from _unshared(save, load, f"is written by {SAVE}, but {LOAD} does not name it")
         yield from _unshared(load, save, f"is read by {LOAD}, but {SAVE} does not name it")
+    yield from reviewed(review)
 
 
 def _defers(load: StateSkill) -> bool:

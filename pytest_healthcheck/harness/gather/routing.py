@@ -13,6 +13,9 @@ from pytest_healthcheck.harness.gather.english import mentions, word_lists
 from pytest_healthcheck.harness.gather.model import Harness
 from pytest_healthcheck.harness.gather.route_names import Kind, Name, names_in
 
+CATEGORIES = ("bug", "feature", "exploration", "refactoring", "ambiguous")
+"""The kinds of request that routing should cover."""
+
 _FIELD = re.compile(r"[\s*#-]*(intent|primary|route|fallback)\**\s*:\**\s*(.*)", re.IGNORECASE)
 _ARROW = re.compile(r"\s*(?:-+>|=>|→|⇒)\s*")
 _PLACEHOLDER = re.compile(r"\[[^\]]*\]|<[^>]*>|\{[^}]*\}")
@@ -68,7 +71,7 @@ def read_routing(harness: Harness) -> Routing:
                 routes = (*_fields(document, blocks), *_listed(document, blocks))
                 tables.append(Table(document, routes, explicit=False))
                 prose += [block.text.plain for block in blocks]
-    tables = [table for table in tables if any(route.names for route in table.routes)]
+    tables = [t for t in tables if any(t.explicit or route.names for route in t.routes)]
     documents = dict.fromkeys(table.document for table in tables)
     return Routing(tuple(tables), tuple(prose), tuple(documents))
 

@@ -1,0 +1,1 @@
+"""The optional review by a language model."""
