@@ -22,9 +22,10 @@ from pytest_healthcheck.website.checks.places import first
 from pytest_healthcheck.website.gather.assets import Asset, Assets
 from pytest_healthcheck.website.gather.net.answer import State
 from pytest_healthcheck.website.gather.pages import Page
-from pytest_healthcheck.website.gather.performance.fonts import Declaration, Face, Fonts
+from pytest_healthcheck.website.gather.performance.fonts import Declaration, Fonts
 from pytest_healthcheck.website.gather.performance.loads import Loads, Picture
 from pytest_healthcheck.website.gather.performance.served import File, Served
+from pytest_healthcheck.website.gather.performance.styles import Face
 from pytest_healthcheck.website.gather.performance.weight import Weights
 
 _MODERN_CODINGS = {"br", "zstd"}
@@ -32,7 +33,7 @@ _OLD_CODINGS = {"gzip", "x-gzip", "deflate"}
 _BLOCKS_RENDERING = ("html", "css", "script")
 _MODERN_IMAGES = re.compile(r"(?:/|\.)(?:webp|avif|jxl|svg)\b")
 _SHOWS_TEXT_AT_ONCE = ("swap", "optional", "fallback")
-_ICON_FONT = re.compile(r"icon|awesome|symbol|glyph", re.IGNORECASE)
+_SYMBOL_FONT = re.compile(r"icon|awesome|symbol|glyph|katex|mathjax", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -232,7 +233,7 @@ def fonts(fonts: Fonts) -> Findings:
     By default a browser hides text for up to three seconds while its font loads, and it finds
     the font only after the stylesheet has arrived.
     """
-    for_text = [each for each in fonts.declarations if not _hides_icons(each.face)]
+    for_text = [each for each in fonts.declarations if not _hides_symbols(each.face)]
     if not for_text:
         unread = " in the stylesheets that could be read" if fonts.unread else ""
         raise Skip(f"no web fonts{' for text' * bool(fonts.declarations)}{unread}")
@@ -255,9 +256,9 @@ def fonts(fonts: Fonts) -> Findings:
     yield from _left_out(fonts.unread, "not read")
 
 
-def _hides_icons(face: Face) -> bool:
-    """In a fallback font an icon is a stray letter, so `block` is right for it."""
-    return face.display not in _SHOWS_TEXT_AT_ONCE and bool(_ICON_FONT.search(face.family))
+def _hides_symbols(face: Face) -> bool:
+    """In a fallback font, icons and formulas show wrong signs, so hiding them is right."""
+    return face.display not in _SHOWS_TEXT_AT_ONCE and bool(_SYMBOL_FONT.search(face.family))
 
 
 def _left_out(subjects: Iterable[str], why: str) -> Iterator[Note | Partial]:

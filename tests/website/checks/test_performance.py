@@ -14,10 +14,10 @@ from pytest_healthcheck.website.checks.performance import (
     images,
     page_weight,
 )
-from pytest_healthcheck.website.gather.performance.fonts import faces_in
+from pytest_healthcheck.website.gather.performance.styles import faces_in
 from tests.support.files import write_tree
 from tests.support.server import Reply
-from tests.support.site import judge_site, links_to
+from tests.support.site import judge_site, judge_site_all, links_to
 
 CODERS = {"br": brotli.compress, "zstd": zstandard.compress, "gzip": gzip.compress}
 MB = 1_000_000
@@ -81,6 +81,26 @@ def test_only_what_a_browser_downloads_is_weighed(markup, status):
         "/big.css": file(2 * MB, "text/css"),
     }
     assert judge_site(page_weight, site).status == status
+
+
+@pytest.mark.parametrize("inline", [False, True])
+@pytest.mark.parametrize(
+    ("rules", "loaded"),
+    [
+        ("body { background: #fff url(/big) }", True),
+        ("@layer a { /* } */ .none, h1.hero::before { background-image: url('/big') } }", True),
+        (".other { background: url(/big) }", False),
+        (".hero:hover { background: url(/big) }", False),
+        (".hero { background: url(/big) } .hero { background: none }", False),
+        ("@media print { .hero { background: url(/big) } }", False),
+        (".hero:what(, { background: url(/big) }", False),
+    ],
+)
+def test_a_background_counts_where_its_rule_applies(rules, loaded, inline):
+    head = f"<style>{rules}</style>" if inline else '<link rel="stylesheet" href="/a.css">'
+    site = {"/": f'{head}<h1 class="hero">Hi</h1>', "/a.css": css(rules), "/big": file(2 * MB)}
+    statuses = [each.status for each in judge_site_all([page_weight, images], site).values()]
+    assert statuses == (["WARN", "FAIL"] if loaded else ["PASS", "PASS"])
 
 
 def test_weight_counts_bytes_as_sent():

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from pytest_healthcheck.website.gather.reference import Kind
 
-_STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
 _UNQUOTED = r"""(?:[^\s"'()\\]|\\[0-9a-f]{1,6}\s?|\\.)*+"""
 _TOKEN = re.compile(
     rf"""
     /\*.*?(?:\*/|\Z)
     | @(?:namespace|supports|document|-moz-document)\b[^;{{]*+
     | (?P<import>@import\s*+)?
-      (?: url\(\s*+(?P<url>{_STRING}|{_UNQUOTED})\s*+\) | (?P<string>{_STRING}) )
+      (?: url\(\s*+(?P<url>{STRING}|{_UNQUOTED})\s*+\) | (?P<string>{STRING}) )
     """,
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )

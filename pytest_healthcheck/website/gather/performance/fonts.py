@@ -9,29 +9,19 @@ from urllib.parse import parse_qs, urlsplit
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.assets import Asset, Assets
-from pytest_healthcheck.website.gather.crawl.css import urls_in
 from pytest_healthcheck.website.gather.net.answer import State
 from pytest_healthcheck.website.gather.page import Document
 from pytest_healthcheck.website.gather.pages import Pages
+from pytest_healthcheck.website.gather.performance.styles import Face, faces_in
 from pytest_healthcheck.website.gather.readers import PageSource, page_reader
 from pytest_healthcheck.website.gather.reference import Kind
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser
 
-_STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
-_COMMENT = re.compile(rf"({_STRING}|url\([^)\"']*+\))|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_RULE = re.compile(r"@font-face\s*+\{([^{}]*+)", re.IGNORECASE)
-_FAMILY = re.compile(r"font-family\s*+:([^;]*+)", re.IGNORECASE)
-_DISPLAY = re.compile(r"font-display\s*+:\s*+(auto|block|swap|fallback|optional)\b", re.IGNORECASE)
 _PRELOAD_HEADER = re.compile(r"<[^<>]*+>(?=[^<]*\bpreload\b)(?=[^<]*\bas=\"?font)([^<]*)", re.I)
 # Their stylesheet's URL says all that it declares. Their files' URLs change, so none is preloaded.
 _SERVICES = {"fonts.googleapis.com": "fonts.gstatic.com", "fonts.bunny.net": "fonts.bunny.net"}
-
-
-class Face(NamedTuple):
-    family: str
-    display: str
 
 
 class Hints(NamedTuple):
@@ -59,17 +49,6 @@ class Fonts:
     """Stylesheets that may declare more."""
 
 
-def faces_in(css: str) -> Iterator[Face]:
-    """Give each ``@font-face`` that downloads a file: ``local()`` and ``data:`` do not."""
-    if not _RULE.search(css):
-        return
-    for body in _RULE.findall(_COMMENT.sub(lambda token: token[1] or " ", css)):
-        families, displays = _FAMILY.findall(body), _DISPLAY.findall(body)
-        if families and any(written[:5].lower() != "data:" for written, _ in urls_in(body)):
-            family = " ".join(families[-1].strip().strip("\"'").split())
-            yield Face(family, displays[-1].lower() if displays else "")
-
-
 @page_reader(Fonts)
 def read_font_hints(tree: "LexborHTMLParser", source: PageSource) -> Hints:
     links = " ".join(source.headers.all("link"))
@@ -83,8 +62,7 @@ def read_font_hints(tree: "LexborHTMLParser", source: PageSource) -> Hints:
         elif "preconnect" in relations:
             url = source.resolve(attributes.get("href") or "") or ""
             connections += [urls.host_of(url)] if urls.is_http(url) else []
-    styles = tree.tags("style") if "@font-face" in source.text else ()
-    faces = dict.fromkeys(face for node in styles for face in faces_in(node.text()))
+    faces = dict.fromkeys(face for node in tree.tags("style") for face in faces_in(node.text()))
     return Hints(tuple(faces), tuple(preloads), tuple(connections))
 
 

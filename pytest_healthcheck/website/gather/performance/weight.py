@@ -11,7 +11,6 @@ from pytest_healthcheck.website.gather.net.answer import State
 from pytest_healthcheck.website.gather.net.fetcher import Fetcher
 from pytest_healthcheck.website.gather.pages import Page, Pages
 from pytest_healthcheck.website.gather.performance.loads import Loads, PageLoads
-from pytest_healthcheck.website.gather.reference import Kind
 
 # A browser loads a lazy image at once if it is near the top.
 _NEAR_THE_TOP = 3
@@ -58,7 +57,7 @@ def weights(pages: Pages, loads: Loads, assets: Assets, fetcher: Fetcher) -> Wei
         for place, picture in enumerate(loaded.pictures):
             if not picture.lazy or place < _NEAR_THE_TOP:
                 wanted.append(_middle(picture.candidates, assets))
-        parts = {address.subject(url): size_of(url) for url in _with_imports(wanted, pages)}
+        parts = {address.subject(url): size_of(url) for url in wanted}
         parts[page.path] = _gzipped_size(page) if address.from_folder else page.size
         return Weight(page.path, sum(parts.values()), max(parts.items(), key=lambda p: p[1]))
 
@@ -70,15 +69,6 @@ def _middle(candidates: Iterable[str], assets: Assets) -> str:
     """Choose from a srcset as a middling screen would."""
     by_size = sorted(candidates, key=assets.size_of)
     return by_size[(len(by_size) - 1) // 2]
-
-
-def _with_imports(wanted: Iterable[str], pages: Pages) -> list[str]:
-    found = list(dict.fromkeys(wanted))
-    for url in found:
-        if sheet := pages.crawl.stylesheets.get(url):
-            imports = (each.url for each in sheet.references if each.kind is Kind.STYLE)
-            found.extend(each for each in imports if each not in found)
-    return found
 
 
 def _gzipped_size(page: Page) -> int:

@@ -28,7 +28,10 @@ class InsecureLoads:
 def insecure_loads(crawl: Crawl, protections: Protections) -> InsecureLoads:
     address = crawl.address
     # The markup of a folder that is published over HTTPS can be judged without its host.
-    if not (address.from_folder and (address.production or "").startswith("https:")):
+    if address.from_folder:
+        if not (address.production or "").startswith("https:"):
+            raise Skip("the folder has no HTTPS production URL")
+    else:
         address.require_https()
         if not address.is_https:
             raise Skip("the site is not served over HTTPS")

@@ -1,0 +1,75 @@
+"""What CSS makes a browser download: web fonts, and background images."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pytest_healthcheck.website.gather.crawl.css import STRING, urls_in
+
+_TOKEN = re.compile(
+    rf"(?P<comment>/\*.*?(?:\*/|\Z))|{STRING}|url\([^)\"']*+\)|[{{}};]", re.DOTALL | re.IGNORECASE
+)
+_ALWAYS_APPLIES = re.compile(r"@layer\b|@media\s+(?:only\s+)?(?:screen|all)$", re.IGNORECASE)
+_PSEUDO_ELEMENT = re.compile(r"::?(?:before|after)\b", re.IGNORECASE)
+_FONT_FACE = re.compile("@font-face", re.IGNORECASE)
+# Unclosed braces would else make each rule longer than the one before.
+_DEEPEST = 8
+
+
+class Face(NamedTuple):
+    family: str
+    display: str
+
+
+class Background(NamedTuple):
+    selector: str
+    written: str
+
+
+class _Rule(NamedTuple):
+    preludes: tuple[str, ...]
+    """Those of the rules around it, and then its own."""
+    declarations: dict[str, str]
+
+
+def faces_in(css: str) -> Iterator[Face]:
+    """Give each ``@font-face`` that downloads a file: ``local()`` and ``data:`` do not."""
+    for preludes, declared in _rules(css) if _FONT_FACE.search(css) else ():
+        family = declared.get("font-family", "").strip("\"'")
+        if preludes[-1].lower() == "@font-face" and family and _file(declared.get("src", "")):
+            yield Face(family, declared.get("font-display", "").lower())
+
+
+def backgrounds_in(css: str) -> list[Background]:
+    """List the background images of the rules that hold on every screen."""
+    images: dict[str, str] = {}
+    for (*around, selector), declared in _rules(css) if "url(" in css else ():
+        if not selector.startswith("@") and all(map(_ALWAYS_APPLIES.match, around)):
+            for name, value in declared.items():
+                if name in ("background", "background-image"):
+                    images[selector] = _file(value)
+    return [Background(_PSEUDO_ELEMENT.sub("", key), url) for key, url in images.items() if url]
+
+
+def _file(value: str) -> str:
+    """Give the first file that a value names. Any others are mostly its fallbacks."""
+    return next((url for url, _ in urls_in(value) if url[:5].lower() != "data:"), "")
+
+
+def _rules(css: str) -> Iterator[_Rule]:
+    open_rules: list[_Rule] = []
+    text, at = "", 0
+    for token in _TOKEN.finditer(css):
+        text, at, mark = text + css[at : token.start()], token.end(), token[0]
+        if mark not in ("{", "}", ";"):
+            text += " " if token["comment"] else mark
+            continue
+        if mark == "{":
+            around = open_rules[-1].preludes[-_DEEPEST:] if open_rules else ()
+            open_rules.append(_Rule((*around, text.strip()), {}))
+        elif open_rules:
+            name, _, value = text.partition(":")
+            open_rules[-1].declarations[name.strip().lower()] = value.strip()
+            if mark == "}":
+                yield open_rules.pop()
+        text = ""
