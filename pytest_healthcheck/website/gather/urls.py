@@ -6,6 +6,7 @@ no credentials and no fragment. That makes the other functions plain string cuts
 
 import re
 from functools import lru_cache
+from urllib.parse import unquote
 
 from ada_url import join_url
 
@@ -73,5 +74,5 @@ def folder_of(url: str) -> str:
 
 
 def stem_of(url: str) -> str:
-    """Drop the query, an index file's name and ``.html``: what a static host treats alike."""
-    return _INDEX_FILE.sub("", url.partition("?")[0])
+    """Drop the query, escapes, an index file's name and ``.html``, as a static host does."""
+    return _INDEX_FILE.sub("", unquote(url.partition("?")[0], errors="surrogateescape"))

@@ -323,3 +323,8 @@ def test_fragments_that_name_no_element_by_design():
         "/moved": redirect("/#top"),
     }
     assert judge_site(links.fragments, routes).codes == []
+
+
+def test_a_fallback_page_is_real_at_its_canonical_address(serve):
+    server = serve(default="<link rel=canonical href=/en/>" + links_to("/en/", "/gone"))
+    assert subjects(judge_site(links.internal, server)) == ["/gone"]

@@ -111,3 +111,17 @@ def test_a_script_shell_is_crawled_as_rendered(serve):
 def test_a_short_page_with_a_script_is_no_shell():
     routes = {"/": "<h1>Soon</h1><script src=/app.js></script>", "/app.js": SCRIPT}
     assert judge_site(coverage, routes, no_browser=True).status == "PASS"
+
+
+def test_a_start_redirect_may_add_https_and_credentials_follow(serve, authority):
+    secure = serve({"/": links_to("/gone")}, tls=authority.issue().context())
+    results = judge_site_all(CHECKS, {"/": redirect(secure.url, 301)}, header=("X-Key: 1",))
+    assert results["site.reachable"].status == "PASS"
+    assert results["links.internal"].codes == [("WARN", "not-found", "/gone")]
+    assert {request.headers["X-Key"] for request in secure.requests} == {"1"}
+
+
+def test_a_bad_certificate_fails_and_gets_no_request(serve, authority):
+    server = serve({"/": "Hi"}, tls=authority.issue(self_signed=True).context())
+    assert judge_site(reachable, server).codes == [("FAIL", "certificate", "/")]
+    assert server.requests == []

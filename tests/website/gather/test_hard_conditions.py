@@ -3,6 +3,7 @@
 import faulthandler
 import socket
 import struct
+import time
 import tracemalloc
 import zlib
 from itertools import count
@@ -109,6 +110,22 @@ def test_a_while_of_429_is_waited_out():
     routes = {path: in_turn(LIMITED, "Page") for path in HEALTHY}
     covered, _ = crawl({"/": links_to(*routes), **routes}, limits=Limits(retry_after_seconds=0.1))
     assert (covered.status, covered.detail) == ("PASS", "11 pages")
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_rate_limit_slows_the_crawl_and_costs_no_page(status):
+    last = 0.0
+
+    def limited(request):
+        nonlocal last
+        if time.monotonic() - last < 0.04:
+            return Reply(status=status)
+        last = time.monotonic()
+        return "Page"
+
+    site = {"/": links_to(*HEALTHY), **dict.fromkeys(HEALTHY, limited)}
+    covered, linked = crawl(site)
+    assert (covered.detail, linked.detail) == ("11 pages", "10 checked")
 
 
 def test_a_lasting_429_is_an_error_and_the_host_is_left_in_peace(serve):

@@ -199,3 +199,29 @@ def test_a_folder_is_served_under_its_production_path(tmp_path):
     results = judge_site_all([links.internal, links.orphans], site)
     assert results["links.internal"].codes == [("WARN", "not-found", "/a.html")]
     assert results["links.orphans"].status == "PASS"
+
+
+def test_a_folders_redirects_file_is_honoured(tmp_path):
+    rules = """# Moved
+        /old /a
+        /blog/*  /posts/:splat  301
+        /v/:name /:name 302!
+        /app/* /a.html 200
+        /dead /gone
+        /only-there /a 302 Country=it
+    """
+    targets = ["old/", "blog/città/", "v/a", "app/x/y", "dead", "only-there", "_vercel/a.js"]
+    files = {"index.html": links_to(*targets), "a.html": "A", "posts/città/index.html": "Post"}
+    result = judge_site(links.internal, write_tree(tmp_path, {**files, "_redirects": rules}))
+    assert [finding.subject for finding in result.findings] == ["/dead", "/only-there"]
+
+
+def test_a_folders_page_is_one_page_however_its_link_is_spelled(tmp_path):
+    files = {
+        "index.html": links_to("it%27s.html", "b/"),
+        "it's.html": "A",
+        "b.html": links_to("it's"),
+    }
+    results = judge_site_all([coverage, links.internal, links.orphans], write_tree(tmp_path, files))
+    assert {result.status for result in results.values()} == {"PASS"}
+    assert results["site.coverage"].detail == "3 pages"

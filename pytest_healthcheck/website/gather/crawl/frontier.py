@@ -16,8 +16,9 @@ _FILE = re.compile(
     r"|bin|mp[34]|m4[av]|og[gv]|wav|web[ma]|mov|vtt|webmanifest)$",
     re.IGNORECASE,
 )
-# Cloudflare's own paths answer only to its scripts.
-_NOT_THE_SITES = "/cdn-cgi/"
+# Cloudflare's own paths answer only to its scripts. The others exist once a site is deployed.
+_CLOUDFLARE = "/cdn-cgi/"
+_HOST_SERVICES = ("/.netlify/", "/_vercel/")
 # Addresses that turn out to be no pages do not count as pages, but they cannot be endless.
 _TRIES_FOR_EACH_PAGE = 10
 
@@ -79,8 +80,9 @@ class Frontier:
 
     def _refusal(self, step: Step) -> tuple[Gap | None, str] | None:
         limits, path = self._limits, urls.path_of(step.url)
-        if path.startswith(_NOT_THE_SITES):
-            return None, "is Cloudflare's own"
+        is_local = self._address.from_folder or self._address.private
+        if path.startswith(_CLOUDFLARE) or (is_local and path.startswith(_HOST_SERVICES)):
+            return None, "is a service of the host"
         if self._address.excludes(step.url):
             return None, EXCLUDED
         if not self._allows(step.url):

@@ -8,6 +8,7 @@ from pytest_healthcheck.website.gather.crawl.decoding import holds_html
 from pytest_healthcheck.website.gather.crawl.parsing import Parsed, Recipe, parse
 from pytest_healthcheck.website.gather.net.answer import Answer, Cause, Failure
 from pytest_healthcheck.website.gather.net.fetcher import Fetcher
+from pytest_healthcheck.website.gather.reference import Kind
 
 MADE_UP_NAME = "healthcheck-no-such-page-7c1e4b"
 
@@ -37,6 +38,8 @@ class Missing:
         homes = (address.url, address.root, address.root[:-1])
         if page.is_error_page or urls.stem_of(url) in map(urls.stem_of, homes):
             return None
+        if _is_canonical(page, url) and not _is_canonical(self.page, self.answer.url):
+            return None
         return _APP_ROUTE if page.is_shell else _SOFT_404
 
     def of_redirect(self, answer: Answer) -> Failure | None:
@@ -60,6 +63,10 @@ def ask_for_made_up_path(fetcher: Fetcher) -> Missing:
     recipe = Recipe(fetcher.address, fetcher.client.limits.page_nesting, wants_likeness=True)
     answer = fetcher.get(fetcher.address.root + MADE_UP_NAME)
     return Missing(recipe, answer, _page(recipe, answer))
+
+
+def _is_canonical(page: Parsed, url: str) -> bool:
+    return any(each.kind is Kind.CANONICAL and each.url == url for each in page.references)
 
 
 def _page(recipe: Recipe, answer: Answer) -> Parsed | None:

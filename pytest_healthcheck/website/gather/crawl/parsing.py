@@ -160,8 +160,7 @@ def _is_shell(tree: LexborHTMLParser, references: tuple[Reference, ...], address
     """Whether the page is empty until a script fills it."""
     if any(each.kind is Kind.LINK and address.is_internal(each.url) for each in references):
         return False
-    has_program = any(each.kind is Kind.SCRIPT for each in references)
-    if not has_program and not tree.css_first("body script, script[type=module]"):
+    if tree.css_first('script:not([type*="json"])') is None:
         return False
     text = _shown_text(tree)
     if not text:

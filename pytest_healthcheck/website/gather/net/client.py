@@ -20,6 +20,8 @@ _MOST_IDLE = 64
 _WORTH_DRAINING = 32_768
 # A host is given up on once each of its connections has failed this often in a row.
 _PATIENCE = 3
+_LEAST_SPACING, _MOST_SPACING, _RECOVERY = 0.1, 1.0, 0.98
+_FIRST_DELAYS = {429: 1.0, 503: 0.5}
 _HOST_IS_DOWN = (Cause.UNKNOWN_HOST, Cause.REFUSED, Cause.CERTIFICATE)
 _ASCII = bytes(range(0x20, 0x7F))
 
@@ -40,9 +42,37 @@ class _Host:
     def __init__(self, connections: int) -> None:
         self.slots = threading.Semaphore(connections)
         self.patience = _PATIENCE * connections
-        self.paused_until = 0.0
         self.failures = 0
         self.last_failed: Answer | None = None
+        self._paused_until = self._last_start = self._spacing = 0.0
+        self._lock = threading.Lock()
+
+    def seconds_to_wait(self) -> float:
+        """Tell how long until the next request may start. At 0 or less, it is taken to."""
+        with self._lock:
+            now = time.monotonic()
+            wait = max(self._paused_until, self._last_start + self._spacing) - now
+            if wait <= 0:
+                self._last_start = now
+            return wait
+
+    def back_off(self, seconds: float) -> None:
+        """Pause, and then space requests out: a burst would only meet the rate limit again."""
+        with self._lock:
+            now = time.monotonic()
+            if now >= self._paused_until:
+                self._spacing = min(max(2 * self._spacing, _LEAST_SPACING), _MOST_SPACING, seconds)
+            self._paused_until = max(self._paused_until, now + seconds)
+
+    def record(self, answer: Answer) -> None:
+        """Take in a request's last answer."""
+        with self._lock:
+            if answer.status == 429 or (answer.failure and not answer.status):
+                self.failures, self.last_failed = self.failures + 1, answer
+            else:
+                self.failures = 0
+                # A 503 that waiting did not cure was no rate limit.
+                self._spacing *= 0 if answer.status == 503 else _RECOVERY
 
 
 class Client:
@@ -64,10 +94,7 @@ class Client:
                 return _given_up(request.url, host.last_failed)
             with self._connection(origin, resolver) as connection:
                 answer = self._with_retries(request, host, connection)
-            if answer.status == 429 or (answer.failure and not answer.status):
-                host.failures, host.last_failed = host.failures + 1, answer
-            else:
-                host.failures = 0
+            host.record(answer)
         return answer
 
     def close(self) -> None:
@@ -77,19 +104,18 @@ class Client:
                 self._idle.pop().close()
 
     def _with_retries(self, request: Request, host: _Host, connection: Connection) -> Answer:
-        attempt, not_before = 0, 0.0
+        attempt, wait = 0, 0.0
         while True:
-            while (wait := max(not_before, host.paused_until) - time.monotonic()) > 0:
+            while wait > 0 or (wait := host.seconds_to_wait()) > 0:
                 if self._closed.wait(wait):
                     return unanswered(request.url, Cause.NOT_ASKED, "was not asked in time")
+                wait = 0
             answer = self._exchange(request, connection)
             if attempt >= self.limits.retries or not _may_pass(request, answer):
                 return answer
-            not_before = time.monotonic() + min(
-                _delay(answer, attempt), self.limits.retry_after_seconds
-            )
+            wait = min(max(_delay(answer, attempt), 0), self.limits.retry_after_seconds)
             if answer.status in (429, 503):
-                host.paused_until = max(host.paused_until, not_before)
+                host.back_off(wait)
             attempt += 1
 
     def _exchange(self, request: Request, connection: Connection) -> Answer:
@@ -186,7 +212,7 @@ def _delay(answer: Answer, attempt: int) -> float:
             return mktime_tz(date) - time.time()
     except (ValueError, OverflowError):
         pass
-    return (1.0 if answer.status == 429 else 0.1) * 3.0**attempt
+    return _FIRST_DELAYS.get(answer.status, 0.1) * 3.0 ** min(attempt, 10)
 
 
 def _given_up(url: str, last: Answer) -> Answer:

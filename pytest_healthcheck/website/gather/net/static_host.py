@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_healthcheck.website.gather.folder import Folder
+from pytest_healthcheck.website.gather.net.redirect_rules import first_match, read_rules
 
 # Python's own table, not the machine's, so that each machine gives the same answers.
 _TYPES = mimetypes.MimeTypes().types_map[True] | {
@@ -42,7 +43,11 @@ class _Host(socketserver.ThreadingTCPServer):
 
     def __init__(self, folder: Folder, base: str) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.folder, self.base = folder, base
+        self.folder, self.base, self.rules = folder, base, read_rules(folder.root)
+
+    def file_at(self, path: str) -> Path | None:
+        inside = path.startswith(self.base)
+        return self.folder.file_at(path.removeprefix(self.base)) if inside else None
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         # A client that has seen enough of a file hangs up.
@@ -56,19 +61,33 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self) -> None:
-        folder, base = self.server.folder, self.server.base
+        host = self.server
         path, mark, query = self.path.partition("?")
-        inside = path.removeprefix(base) if path.startswith(base) else None
-        if inside is not None and (file := folder.file_at(inside)):
-            self._send_file(200, file)
-        elif f"{path}/" == base or (inside is not None and folder.file_at(f"{inside}/")):
+        file = host.file_at(path)
+        if file is None and host.file_at(f"{path}/"):
             self._send_head(301, {"Location": f"{path}/{mark}{query}"})
-        elif file := folder.file_at("404.html"):
+        elif file is not None and path.endswith("/") and file == host.file_at(path[:-1]):
+            # /a/ names a.html, whose relative links hold only at /a.
+            self._send_head(301, {"Location": f"{path[:-1]}{mark}{query}"})
+        elif file is not None:
+            self._send_file(200, file)
+        else:
+            self._send_missing(*(first_match(host.rules, path) or ("", 404)))
+
+    do_HEAD = do_GET
+
+    def _send_missing(self, target: str, status: int) -> None:
+        host = self.server
+        # What the real host would pass on to another server or a function becomes a redirect.
+        is_passed_on = status == 200 and target.startswith(("http", "/.netlify/"))
+        if 300 <= status < 400 or is_passed_on:
+            self._send_head(302 if status == 200 else status, {"Location": target})
+        elif file := host.file_at(target.partition("?")[0]):
+            self._send_file(status, file)
+        elif file := host.folder.file_at("404.html"):
             self._send_file(404, file)
         else:
             self._send_head(404, {})
-
-    do_HEAD = do_GET
 
     def _send_file(self, status: int, path: Path) -> None:
         try:
