@@ -47,7 +47,7 @@ def instructions_exist(harness: Harness, tree: Tree) -> Findings:
     "S2",
     group="structure",
     expected="settings.json, and settings.local.json if present, is a strict JSON object.",
-    fix="Correct the syntax at that place. JSON has no comments and no trailing commas.",
+    fix="Correct the settings file's syntax. JSON has no comments and no trailing commas.",
     codes={"invalid": "invalid JSON", "missing": "no settings.json", **UNREAD},
 )
 def settings_are_json(harness: Harness, tree: Tree) -> Findings:
@@ -92,7 +92,7 @@ def skills_have_a_file(harness: Harness) -> Findings:
     "S4",
     group="structure",
     expected="Skill folders are lower-case letters and digits, joined by single hyphens.",
-    fix="Rename the folder, and update what calls the skill.",
+    fix="Rename the skill's folder, and update what calls the skill.",
     codes={"not-kebab-case": "not kebab-case"},
 )
 def skill_names(harness: Harness) -> Findings:
@@ -127,7 +127,7 @@ def no_skill_readme(harness: Harness) -> Findings:
     "S6",
     group="structure",
     expected="Each agent has frontmatter with name and description; in the wiki layout, maxTurns.",
-    fix="Start the file with a --- block that sets the missing fields.",
+    fix="Start the agent's file with a --- block that sets the missing fields.",
     codes={
         "no-frontmatter": "no frontmatter",
         "invalid": "frontmatter does not load",

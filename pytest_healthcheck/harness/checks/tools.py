@@ -7,7 +7,7 @@ from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.finding import Findings, warn
 from pytest_healthcheck.harness.checks.unread import UNREAD, unread
 from pytest_healthcheck.harness.gather.document import Document
-from pytest_healthcheck.harness.gather.model import Harness, documents_of
+from pytest_healthcheck.harness.gather.model import SETTINGS, Harness, documents_of
 from pytest_healthcheck.harness.gather.permissions import Permissions, ToolRule, parse_rule
 from pytest_healthcheck.harness.gather.vocabulary import claude_code
 
@@ -28,8 +28,8 @@ def tools_are_permitted(harness: Harness, permissions: Permissions) -> Findings:
     An agent whose tool is denied or has to be approved stalls, or works around it.
     """
     yield from unread((*harness.extensions, *harness.settings))
-    if broken := next((file for file in harness.settings if not file.loads), None):
-        raise Skip(f"{broken.path} does not load (see S2)")
+    if harness.shared_settings and not harness.shared_settings.loads:
+        raise Skip(f"{SETTINGS} does not load (see S2)")
     if not (uses := list(_uses(harness))):
         raise Skip("no agent, skill or command lists its tools")
     for document, key, written, tool in uses:

@@ -9,8 +9,8 @@ from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.harness.checks.unread import UNREAD, unread
 from pytest_healthcheck.harness.gather.friction import Entry, Friction
 from pytest_healthcheck.harness.gather.ignored import GitIgnore
-from pytest_healthcheck.harness.gather.locator import Locator
 from pytest_healthcheck.harness.gather.model import Harness
+from pytest_healthcheck.harness.gather.paths.locator import Locator
 from pytest_healthcheck.harness.gather.stamps import Stamps
 from pytest_healthcheck.harness.gather.wiki import INDEX, WikiIndex
 

@@ -8,7 +8,7 @@ from pytest_healthcheck.harness.gather.jsonfile import Keys
 from pytest_healthcheck.harness.gather.vocabulary import data
 
 _NAMED_VALUE = re.compile(
-    r"(?<![\w-])(?=([\w-]++)(?:=|: ?| )[\"']?(?:(?:Bearer|Basic|token) )?([^\s\"'&;)]{8,500}))"
+    r"(?<![\w-])(?=([\w-]++)(?:=|: ?| )[\"']?(?:(?:Bearer|Basic|token) )?([^\s\"'&;,)}]{8,500}))"
 )
 _URL_PASSWORD = re.compile(r"://([^\s:/@]*):([^\s/@]+)@([\w.-]+)")
 

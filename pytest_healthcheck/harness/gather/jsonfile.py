@@ -91,13 +91,15 @@ def _refuse_what_python_allows(text: str, limits: Limits) -> None:
         if depth > limits.nesting:
             raise TooLarge(f"is nested more than {limits.nesting} deep (limits.nesting)")
         if token[0] in _NOT_JSON:
-            raise json.JSONDecodeError(f"{token[0]} is no JSON value", text, token.start())
+            raise json.JSONDecodeError(f"JSON has no {token[0]}", text, token.start())
 
 
 def _problem(error: json.JSONDecodeError) -> str:
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
     if not error.doc.strip():
         return "the file is empty"
+    if error.msg.startswith("JSON"):
+        return error.msg
     if after.startswith(("//", "/*", "#")):
         return "JSON has no comments"
     if "trailing comma" in error.msg or (before.endswith(",") and after.startswith(("}", "]"))):

@@ -1,5 +1,6 @@
 """The harness suite's one target: a project's folder."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from pytest_healthcheck.core.settings import MB
 from pytest_healthcheck.core.textfile import Unreadable, read_text
 
+_REMOTE = re.compile(r"(?!file:)[\w.@+-]{2,}:")
 _ORIGIN = re.compile(r'^\[remote "origin"\][^\[]*?^\s*url\s*=\s*(.+)$', re.MULTILINE)
 
 
@@ -21,8 +23,14 @@ class Project:
             origin = _ORIGIN.search(read_text(self._git_folder() / "config", MB).text)
         except Unreadable:
             origin = None
-        address = origin[1].strip(' "').rstrip("/\\").removesuffix(".git") if origin else ""
-        name = re.split(r"[/\\:]", address.rstrip("/\\"))[-1]
+        address = origin[1].strip(' "').rstrip("/\\") if origin else ""
+        # A bare copy on a local disk is named by whatever stores it.
+        is_named = (
+            _REMOTE.match(address) or address.endswith(".git") or os.path.exists(f"{address}/.git")
+        )
+        name = (
+            re.split(r"[/\\:]", address.removesuffix(".git").rstrip("/\\"))[-1] if is_named else ""
+        )
         return name if re.fullmatch(r"\w[\w.+ -]*", name) else self.root.resolve().name or "project"
 
     def _git_folder(self) -> Path:

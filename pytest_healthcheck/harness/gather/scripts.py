@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from pytest_healthcheck.harness.gather.pathshape import extension
+from pytest_healthcheck.harness.gather.paths.shape import extension
 from pytest_healthcheck.harness.gather.shell import ShellCommand, from_project_folder
 from pytest_healthcheck.harness.gather.tree import Tree, join
 

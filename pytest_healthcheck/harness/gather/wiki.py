@@ -10,9 +10,9 @@ from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
 from pytest_healthcheck.core.textfile import Missing
 from pytest_healthcheck.harness.gather.document import Document
-from pytest_healthcheck.harness.gather.mentions import mentions_in
 from pytest_healthcheck.harness.gather.model import Harness
-from pytest_healthcheck.harness.gather.pathshape import is_placeholder, path_of
+from pytest_healthcheck.harness.gather.paths.mentions import mentions_in
+from pytest_healthcheck.harness.gather.paths.shape import is_placeholder, path_of
 from pytest_healthcheck.harness.gather.tree import Tree, join
 
 INDEX = "Docs/index.md"

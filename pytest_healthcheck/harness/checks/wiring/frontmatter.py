@@ -15,7 +15,7 @@ from pytest_healthcheck.harness.gather.vocabulary import claude_code
 @check(
     "wiring.frontmatter",
     expected="Frontmatter is YAML with known keys, skills are described, agents' names differ.",
-    fix="Correct the frontmatter at that line.",
+    fix="Correct the frontmatter, so that it is YAML with the keys that Claude Code reads.",
     codes={
         "invalid": "does not load",
         "duplicate-name": "agents with one name",
@@ -82,7 +82,7 @@ def _unknown_keys(document: Document, kind: str) -> Findings:
         if meant:
             yield warn("misspelt-key", subject, f"is ignored (did you mean {meant}?)", at=at)
         elif kind != "rule":  # Rules are often shared with programs that have other keys.
-            fix = "Remove it. A skill keeps data of your own under `metadata`."
+            fix = "Remove the unknown key, or move it under `metadata` in a skill."
             yield warn("unknown-key", subject, "is ignored by Claude Code", at=at, fix=fix)
 
 

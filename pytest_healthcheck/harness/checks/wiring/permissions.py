@@ -45,11 +45,11 @@ def rules_take_effect(harness: Harness, permissions: Permissions) -> Findings:
             yield warn("malformed", masked(written), problem, at=at)
         elif rule.is_ignored:
             message = f"is never consulted: only {rule.family} rules take a path"
-            fix = f"Write {rule.family}(path) in its place."
+            fix = f"Replace {rule.tool}(path) with {rule.family}(path)."
             yield warn("never-consulted", masked(written), message, at=at, fix=fix)
         elif entry.verdict == "allow" and (denial := permissions.covering("deny", rule)):
             message = f"is allowed in vain: {masked(str(denial.written))} denies it ({denial.at})"
-            fix = "Deny wins over allow: narrow the deny rule, or remove this one."
+            fix = "Deny wins over allow: narrow the deny rule, or remove the allow rule."
             yield warn("shadowed", masked(written), message, at=at, fix=fix)
 
 

@@ -8,8 +8,8 @@ from pytest_healthcheck.core.errors import Skip, did_you_mean
 from pytest_healthcheck.core.finding import Finding, Findings, Location, fail, warn
 from pytest_healthcheck.harness.checks.unread import UNREAD, cannot_load, unloaded_settings
 from pytest_healthcheck.harness.gather.hooks import Hooks, HookTable
-from pytest_healthcheck.harness.gather.locator import Locator
 from pytest_healthcheck.harness.gather.model import Harness
+from pytest_healthcheck.harness.gather.paths.locator import Locator
 from pytest_healthcheck.harness.gather.scripts import Script, scripts_of
 from pytest_healthcheck.harness.gather.shell import ShellCommand, command_of, commands_in
 from pytest_healthcheck.harness.gather.tree import Tree
@@ -21,7 +21,7 @@ _SCRIPT_CODES = {"missing-script": "missing script", "not-executable": "script w
 @check(
     "wiring.hooks",
     expected="Hooks have the documented shape, a known event, and scripts that can run.",
-    fix='Write each as "Event": [{"hooks": [{"type": "command", "command": "..."}]}].',
+    fix='Write a hook as "Event": [{"hooks": [{"type": "command", "command": "..."}]}].',
     codes={
         "malformed": "malformed",
         "unknown-name": "unknown event or type",
@@ -153,11 +153,11 @@ def _server_problem(server: Any) -> tuple[str, str] | None:
 def _script_faults(scripts: Iterable[Script], at: Location, locator: Locator) -> Findings:
     for script in scripts:
         if script.lacks_run_bit:
-            fix = "Run chmod +x on it and commit that, or start it through its interpreter."
+            fix = "Run chmod +x on the script and commit that, or start it through its interpreter."
             message = "is run directly but is not executable"
             yield fail("not-executable", script.path, message, at=at, fix=fix)
         elif not (script.exists or locator.is_absent_by_design(script.path)):
-            fix = "Correct the path, or remove the entry."
+            fix = "Correct the script's path, or remove the entry that starts it."
             yield fail("missing-script", script.path, locator.absence(script.path), at=at, fix=fix)
 
 

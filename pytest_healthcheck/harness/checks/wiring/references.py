@@ -7,9 +7,9 @@ from pytest_healthcheck.harness.checks.unread import UNREAD, unread
 from pytest_healthcheck.harness.gather.document import Document
 from pytest_healthcheck.harness.gather.globs import fixed_folder, matches_any
 from pytest_healthcheck.harness.gather.inventory import Inventory
-from pytest_healthcheck.harness.gather.locator import Locator
-from pytest_healthcheck.harness.gather.mentions import doubtful_pointers
 from pytest_healthcheck.harness.gather.model import Command, Harness, Rule, Skill, documents_of
+from pytest_healthcheck.harness.gather.paths.locator import Locator
+from pytest_healthcheck.harness.gather.paths.mentions import doubtful_pointers
 from pytest_healthcheck.harness.gather.tree import Tree
 from pytest_healthcheck.harness.gather.vocabulary import claude_code
 
@@ -17,7 +17,7 @@ from pytest_healthcheck.harness.gather.vocabulary import claude_code
 @check(
     "wiring.references",
     expected="Links, imports, named skills and agents, and the paths of rules lead somewhere.",
-    fix="Correct the name or path, or remove it.",
+    fix="Correct the link, name or glob that leads nowhere, or remove it.",
     codes={
         "dead-link": "dead link or import",
         "missing-skill": "missing skill",

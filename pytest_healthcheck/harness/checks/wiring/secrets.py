@@ -13,7 +13,7 @@ from pytest_healthcheck.harness.gather.model import Harness
 @check(
     "wiring.secrets",
     expected="No literal credential stands in settings.json or .mcp.json.",
-    fix="Revoke it, then use ${VARIABLE} in .mcp.json, or move it to settings.local.json.",
+    fix="Revoke the credential. Keep its successor in a ${VARIABLE}, or in settings.local.json.",
     codes={"literal": "literal credential", **UNREAD},
 )
 def no_shared_secrets(harness: Harness, ignore: GitIgnore) -> Findings:

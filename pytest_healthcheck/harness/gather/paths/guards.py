@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from pytest_healthcheck.harness.gather.document import Document
 from pytest_healthcheck.harness.gather.inline import Inline
-from pytest_healthcheck.harness.gather.mentions import Mention
+from pytest_healthcheck.harness.gather.paths.mentions import Mention
 from pytest_healthcheck.harness.gather.vocabulary import wording
 
 _NEAR = 90
@@ -46,7 +46,7 @@ def guard_of(mention: Mention, document: Document) -> str:
 def points_at(mention: Mention, is_source: bool) -> bool:
     """Whether the text sends its reader to the file, or describes it."""
     before, then = mention.before[-_NEAR:], f"(?: the)?:?{_OTHER_PATHS}"
-    if wording("pointing", then).search(before):
+    if wording("pointing", then, start=r"(?<![\w-])").search(before):
         return True
     is_subject = not before.strip() and bool(mention.after.strip()) and mention.after.isascii()
     is_entry = not before.strip() and mention.after.lstrip().startswith(("–", "—"))

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from pytest_healthcheck.harness.gather.mentions import Mention
+from pytest_healthcheck.harness.gather.paths.mentions import Mention
 from pytest_healthcheck.harness.gather.shell import from_project_folder
 from pytest_healthcheck.harness.gather.vocabulary import path_words, wording
 
@@ -28,8 +28,8 @@ def path_of(mention: Mention) -> str | None:
     )
     # Go writes a folder with all below it as `folder/...`.
     text = text.removesuffix("...") if text.startswith("./") and text.endswith("/...") else text
-    shape = _LINK if mention.is_pointer else _PATH
-    if not shape.fullmatch(text) or "..." in text or "//" in text or _HOST.match(text):
+    form = _LINK if mention.is_pointer else _PATH
+    if not form.fullmatch(text) or "..." in text or "//" in text or _HOST.match(text):
         return None
     *folders, name = text.split("/")
     # `Vue.js/React` and `a.py/b.py` are pairs, and `.test.ts` is an ending.

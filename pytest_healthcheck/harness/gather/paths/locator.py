@@ -7,20 +7,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pytest_healthcheck.core.evidence import gatherer
-from pytest_healthcheck.harness.gather import pathshape
 from pytest_healthcheck.harness.gather.document import Document
-from pytest_healthcheck.harness.gather.guards import (
+from pytest_healthcheck.harness.gather.ignored import GitIgnore
+from pytest_healthcheck.harness.gather.inventory import Inventory
+from pytest_healthcheck.harness.gather.model import Harness
+from pytest_healthcheck.harness.gather.paths import shape
+from pytest_healthcheck.harness.gather.paths.guards import (
     guard_of,
     lasting_guard_of,
     points_at,
     stands_by_outside_path,
 )
-from pytest_healthcheck.harness.gather.hints import whereabouts
-from pytest_healthcheck.harness.gather.ignored import GitIgnore
-from pytest_healthcheck.harness.gather.inventory import Inventory
-from pytest_healthcheck.harness.gather.mentions import Mention
-from pytest_healthcheck.harness.gather.model import Harness
-from pytest_healthcheck.harness.gather.pathshape import extension, is_file_name, is_usual
+from pytest_healthcheck.harness.gather.paths.hints import whereabouts
+from pytest_healthcheck.harness.gather.paths.mentions import Mention
+from pytest_healthcheck.harness.gather.paths.shape import extension, is_file_name, is_usual
 from pytest_healthcheck.harness.gather.tree import Tree, join
 from pytest_healthcheck.harness.gather.vocabulary import path_words, wording
 
@@ -67,9 +67,7 @@ class Locator:
     def is_absent_by_design(self, path: str) -> bool:
         """Whether a fresh clone lacks the path: it is built, personal, ignored or a submodule's."""
         is_ignored = self._ignore.ignores if is_file_name(path) else self._ignore.ignores_content
-        return (
-            pathshape.is_made(path) or is_ignored(path) or f"{path}/".startswith(self._submodules)
-        )
+        return shape.is_made(path) or is_ignored(path) or f"{path}/".startswith(self._submodules)
 
     def absence(self, path: str) -> str:
         """Say that a path does not exist, and where it may have gone."""
@@ -80,15 +78,15 @@ class Locator:
         return f"does not exist ({hint})" if hint else "does not exist"
 
     def _locate(self, mention: Mention, document: Document) -> Reference | None:
-        path = pathshape.path_of(mention)
+        path = shape.path_of(mention)
         if path is None or not self._may_be_path(path, mention):
             return None
         places = self._places(path, mention, document)
         if place := next(filter(self._tree.exists, places), None):
             return Reference(mention, path, place, exists=True)
-        top = pathshape.top_of(path)
+        top = shape.top_of(path)
         is_anchored = bool(top) and self._tree.is_folder(posixpath.join(mention.folder, top))
-        if not (places and all(places) and pathshape.is_meant_as_path(path, mention, is_anchored)):
+        if not (places and all(places) and shape.is_meant_as_path(path, mention, is_anchored)):
             return None
         known = Reference(mention, path, places[0])
         if not mention.is_pointer and self._exists_deeper(path, is_anchored):
@@ -136,7 +134,7 @@ class Locator:
 
     def _excuse(self, known: Reference, document: Document, is_anchored: bool) -> str:
         mention, path = known.mention, known.path
-        if pathshape.is_placeholder(path):
+        if shape.is_placeholder(path):
             return "is a placeholder"
         # Claude Code follows an import whatever its sentence says, so only 'optional' excuses it.
         is_import = mention.kind == "import" and document in self._harness.instructions
@@ -148,7 +146,7 @@ class Locator:
             return "is a name alone"
         if self._is_work_product(known):
             return "is made as the work goes on"
-        if is_anchored or is_usual(pathshape.top_of(path)):
+        if is_anchored or is_usual(shape.top_of(path)):
             return ""
         return self._foreign(path, mention)
 

@@ -1,0 +1,3 @@
+"""Late fees."""
+
+CENTS_A_DAY = 25

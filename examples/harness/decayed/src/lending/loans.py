@@ -1,0 +1,3 @@
+"""Due dates of loans."""
+
+LOAN_DAYS = 14

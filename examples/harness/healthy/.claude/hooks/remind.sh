@@ -1,0 +1,2 @@
+#!/bin/sh
+echo 'Run /state-load to pick up earlier work.'

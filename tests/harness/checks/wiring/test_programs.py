@@ -1,0 +1,113 @@
+import json
+import os
+
+import pytest
+
+from tests.support.files import write_tree
+from tests.support.harness import judge_files
+
+SETTINGS = ".claude/settings.json"
+
+
+def hook(**handler):
+    return {"Stop": [{"hooks": [{"type": "command", **handler}]}]}
+
+
+def hooks(value):
+    files = {SETTINGS: json.dumps({"hooks": value}), "hooks/ok.py": "", "web/lint.js": ""}
+    return judge_files("wiring.hooks", files).codes
+
+
+def servers(**entries):
+    files = {".mcp.json": json.dumps({"mcpServers": entries}), "mcp/ok.js": ""}
+    return judge_files("wiring.mcp", files).codes
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        ["Stop"],
+        {"Stop": {"hooks": []}},
+        {"Stop": [{"type": "command", "command": "ls"}]},
+        {"Stop": [{"matcher": ["Bash"], "hooks": []}]},
+        {"Stop": [{"hooks": [{"command": "ls"}]}]},
+        hook(),
+        hook(type="http", command="ls"),
+        hook(command="ls", args="-l"),
+    ],
+)
+def test_malformed_hooks(value):
+    assert [code[:2] for code in hooks(value)] == [("FAIL", "malformed")]
+
+
+def test_unknown_names_only_warn():
+    assert hooks({"PreTooluse": [], **hook(type="wasm")}) == [
+        ("WARN", "unknown-name", "hooks.PreTooluse"),
+        ("WARN", "unknown-name", "type wasm"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "handler",
+    [
+        {"command": "hooks/gone.py"},
+        {"command": '"$CLAUDE_PROJECT_DIR"/hooks/gone.py || true'},
+        {"command": 'jq . | python3 -u "${CLAUDE_PROJECT_DIR}/hooks/gone.py"'},
+        {"command": "uv run --with httpx hooks/gone.py"},
+        {"command": "cd hooks && python gone.py"},
+        {"command": "python", "args": ["${CLAUDE_PROJECT_DIR}/hooks/gone.py"]},
+    ],
+)
+def test_missing_scripts(handler):
+    assert hooks(hook(**handler)) == [("FAIL", "missing-script", "hooks/gone.py")]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python hooks/ok.py > hooks/out.txt",
+        "uv run hooks/ok.py",
+        "cd web && node lint.js",
+        "[ -f hooks/gone.sh ] && hooks/gone.sh",
+        "~/bin/gone.sh; $HOME/gone.sh; /opt/gone.sh",
+        "node node_modules/x/cli.js && node dist/hook.js",
+        "npx -y @scope/tool && python -c 'import a.py' && echo hooks/gone.py",
+    ],
+)
+def test_sound_commands(command):
+    assert hooks(hook(command=command)) == []
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no run bit")
+def test_a_script_that_is_run_directly_needs_its_run_bit(tmp_path):
+    write_tree(tmp_path, {SETTINGS: json.dumps({"hooks": hook(command="./a.sh")}), "a.sh": ""})
+    assert judge_files("wiring.hooks", tmp_path).codes == [("FAIL", "not-executable", "a.sh")]
+    (tmp_path / "a.sh").chmod(0o755)
+    assert judge_files("wiring.hooks", tmp_path).status == "PASS"
+
+
+def test_hooks_in_frontmatter_are_checked_at_their_line():
+    text = "---\nhooks:\n Stop:\n - hooks:\n   - type: command\n     command: ./a.sh\n---\n"
+    (finding,) = judge_files("wiring.hooks", {".claude/skills/s/SKILL.md": text}).findings
+    assert (finding.code, finding.locations[0].line) == ("missing-script", 6)
+
+
+def test_mcp_servers():
+    assert servers(
+        local={"command": "node", "args": ["mcp/ok.js"]},
+        package={"command": "npx", "args": ["-y", "@scope/server"]},
+        elsewhere={"command": "uv", "args": ["--directory", "/srv", "run", "server.py"]},
+        remote={"type": "http", "url": "https://example.org"},
+        untyped={"url": "https://example.org"},
+        empty={},
+        gone={"command": "node", "args": ["${CLAUDE_PROJECT_DIR:-.}/mcp/gone.js"]},
+    ) == [
+        ("FAIL", "malformed", "server empty"),
+        ("FAIL", "missing-script", "mcp/gone.js"),
+        ("FAIL", "no-type", "server untyped"),
+    ]
+
+
+@pytest.mark.parametrize(("text", "code"), [("{", "invalid"), ('{"servers": {}}', "malformed")])
+def test_an_mcp_file_that_does_not_load(text, code):
+    assert judge_files("wiring.mcp", {".mcp.json": text}).codes == [("FAIL", code, ".mcp.json")]
