@@ -38,6 +38,8 @@ class Limits:
     nesting: int = 100
     yaml_nodes: int = 500_000
     llm_seconds: float = 300
+    paths: int = 5_000
+    """In one Markdown file of a harness."""
 
 
 @dataclass(frozen=True)

@@ -96,6 +96,16 @@ def test_nesting_and_aliases_are_bounded(tmp_path, path, text):
     assert any(subject == path and "(limits." in message for _, subject, message in found)
 
 
+def test_a_file_with_too_many_paths_is_not_passed():
+    files = {"CLAUDE.md": "`./CLAUDE.md` " * 3}
+    assert judge_files("L1", files, limits=Limits(paths=3)).status == "PASS"
+    result = judge_files("L1", files, limits=Limits(paths=2))
+    assert (result.status, result.detail) == (
+        "ERROR",
+        "CLAUDE.md names more than 2 paths (limits.paths)",
+    )
+
+
 def test_an_import_cycle_is_read_once():
     files = {"CLAUDE.md": "@a.md", "a.md": "@CLAUDE.md @a.md and `src/gone.py`"}
     assert [finding.count for finding in judge_files("L1", files).findings] == [1]

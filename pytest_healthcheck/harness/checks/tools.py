@@ -1,6 +1,7 @@
 """L9: the tools that agents and skills list, against the permission rules."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from pytest_healthcheck.core.check import check
 from pytest_healthcheck.core.errors import Skip
@@ -32,14 +33,15 @@ def tools_are_permitted(harness: Harness, permissions: Permissions) -> Findings:
         raise Skip(f"{SETTINGS} does not load (see S2)")
     if not (uses := list(_uses(harness))):
         raise Skip("no agent, skill or command lists its tools")
+    covering = cache(permissions.covering)
     for document, key, written, tool in uses:
         at = document.at(document.frontmatter.line_of(key))
         mode = document.frontmatter.text("permissionMode") or permissions.mode
-        if denial := permissions.covering("deny", tool):
+        if denial := covering("deny", tool):
             yield warn("denied", written, f"is denied by {denial.written} ({denial.at})", at=at)
         elif not (harness.conventions or mode == "dontAsk"):
             continue
-        elif question := permissions.covering("ask", tool):
+        elif question := covering("ask", tool):
             message = f"has to be approved under {question.written} ({question.at})"
             yield warn("not-allowed", written, message, at=at)
         elif key != _GRANTING and _asks_first(tool, mode) and not permissions.allows_some(tool):

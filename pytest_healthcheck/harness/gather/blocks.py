@@ -70,6 +70,7 @@ class _Reader:
         self._paragraph: Block | None = None
         """The paragraph that would introduce a list, table or code that started here."""
         self._quotes = 0
+        self._next = 0
 
     def read(self) -> tuple[Block, ...]:
         for index, token in enumerate(self._tokens):
@@ -123,12 +124,14 @@ class _Reader:
     def _comment(self, index: int, token: "Token") -> None:
         comment, end, rest = token.content.rstrip("\n").partition("-->")
         lines = self._lines(token)
-        index += 1
-        while index < len(self._tokens) and (
-            not self._tokens[index].map or self._tokens[index].type == "html_block"
+        # A run of comments shares the block after it.
+        self._next = max(self._next, index + 1)
+        while self._next < len(self._tokens) and (
+            not self._tokens[self._next].map or self._tokens[self._next].type == "html_block"
         ):
-            index += 1
-        following = self._lines(self._tokens[index]) if index < len(self._tokens) else range(0)
+            self._next += 1
+        is_last = self._next == len(self._tokens)
+        following = range(0) if is_last else self._lines(self._tokens[self._next])
         # Text on a comment's last line is part of its HTML block, and is read all the same.
         has_text = bool(rest.strip()) and not rest.lstrip().startswith("<!--")
         text = Inline(comment + end + ("" if has_text else rest), lines.start)

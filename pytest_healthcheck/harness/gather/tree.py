@@ -13,6 +13,7 @@ from pytest_healthcheck.harness.gather.jsonfile import JsonFile, parse_json
 from pytest_healthcheck.harness.gather.project import Project
 
 NEVER_WALKED = frozenset({".git", "node_modules", "__pycache__", ".venv"})
+_LONGEST_PATH = 300
 
 
 class Tree:
@@ -23,6 +24,7 @@ class Tree:
         self.documents: dict[str, Document] = {}
         """All that were read so far."""
         self._listings: dict[str, dict[str, os.DirEntry[str]]] = {}
+        self._real_paths: dict[str, str] = {}
         self._refusals: dict[str, Unreadable] = {}
 
     def entries(self, folder: str) -> Mapping[str, os.DirEntry[str]]:
@@ -69,12 +71,14 @@ class Tree:
 
     def real(self, path: str) -> str:
         """Give the same text for all paths that lead to one file."""
-        return os.path.realpath(self.root / path)
+        if path not in self._real_paths:
+            self._real_paths[path] = os.path.realpath(self.root / path)
+        return self._real_paths[path]
 
     def real_folder(self, path: str) -> str:
         """Give the folder of the file that a link leads to, if that is in the project."""
-        folder, root = Path(self.real(path)).parent, self.real("")
-        return "/".join(folder.relative_to(root).parts) if folder.is_relative_to(root) else ""
+        folder, root = os.path.dirname(self.real(path)) + os.sep, os.path.join(self.real(""), "")
+        return folder[len(root) : -1].replace(os.sep, "/") if folder.startswith(root) else ""
 
     def files(self, folder: str) -> Iterator[str]:
         """Walk a folder, through links but into no folder twice, and past dot folders."""
@@ -135,9 +139,9 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
 
 
 def join(folder: str, relative: str) -> str | None:
-    """Resolve a path as written in a folder. None, if it leaves the project."""
+    """Resolve a path as written in a folder. None, if it leaves the project or is none."""
     path = posixpath.normpath(posixpath.join(folder, relative))
-    if path == ".." or path.startswith(("../", "/")):
+    if len(path) > _LONGEST_PATH or path == ".." or path.startswith(("../", "/")):
         return None
     return "" if path == "." else path
 

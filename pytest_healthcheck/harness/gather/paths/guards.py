@@ -67,7 +67,7 @@ def _words(found: re.Match[str] | None) -> str:
 
 def _above(mention: Mention) -> str:
     block = mention.block
-    leads = [lead.text.plain.rpartition(". ")[2] for lead in block.leads]
+    leads = [lead.text.plain[-2 * _NEAR :].rpartition(". ")[2] for lead in block.leads]
     titles = [
         mention.column,
         *leads,

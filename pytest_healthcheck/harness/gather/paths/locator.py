@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
+from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.harness.gather.document import Document
 from pytest_healthcheck.harness.gather.ignored import GitIgnore
@@ -52,7 +54,10 @@ class Locator:
 
     def references(self, mentions: Iterable[Mention], document: Document) -> list[Reference]:
         """Locate the mentions that are paths in the project."""
-        found = [known for mention in mentions if (known := self._locate(mention, document))]
+        most = self._tree.limits.paths
+        if len(listed := list(islice(mentions, most + 1))) > most:
+            raise CheckError(f"{document.path} names more than {most:,} paths (limits.paths)")
+        found = [known for mention in listed if (known := self._locate(mention, document))]
         lasting = {
             key: f"is guarded by {guard!r} on line {known.mention.line}"
             for known in found

@@ -167,9 +167,9 @@ class _Session:
     def read(self, line: str) -> Iterator[tuple[str, Kind, str]]:
         for command in commands_in(line):
             for word, kind in self._files_of(command):
-                top = posixpath.normpath(word)
-                is_made = any(f"{top}/".startswith(f"{made}/") for made in self._made)
-                if not (is_made or self._is_elsewhere):
+                parts = (join("", word) or word[:1]).split("/")
+                folders = ("/".join(parts[: depth + 1]) for depth in range(len(parts)))
+                if self._made.isdisjoint(folders) and not self._is_elsewhere:
                     yield word, kind, self._folder
             self._follow(command)
 
@@ -198,6 +198,5 @@ class _Session:
         made = command.words[1:] if command.program in ("mkdir", "touch", "tee") else last
         self._made.update(map(posixpath.normpath, (*made, *command.outputs)))
         if command.program == "cd" and command.words[1:]:
-            self._is_elsewhere |= command.words[1].startswith(("/", "~", "$", "<"))
-            self._folder = posixpath.normpath(posixpath.join(self._folder, command.words[1]))
-            self._is_elsewhere |= self._folder.startswith("..")
+            folder = None if command.words[1][:1] in "~$<" else join(self._folder, command.words[1])
+            self._folder, self._is_elsewhere = folder or "", self._is_elsewhere or folder is None
