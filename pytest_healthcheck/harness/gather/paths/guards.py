@@ -73,7 +73,11 @@ def _above(mention: Mention) -> str:
         *leads,
         *(heading.plain for heading in block.headings[1:] or block.headings),
     ]
-    return next((found[0] for title in titles if (found := wording("above").search(title))), "")
+    words = (found[0] for title in titles for found in wording("above").finditer(title))
+    # Under "Examples", examples/ is the subject, and no example itself.
+    return next(
+        (word for word in words if word.lower() not in mention.written.lower().split("/")), ""
+    )
 
 
 @lru_cache(maxsize=1)

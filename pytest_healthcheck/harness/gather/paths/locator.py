@@ -178,9 +178,8 @@ class Locator:
             return "stands beside a path outside the project"
         if "/" not in path or mention.kind == "script":
             return ""
-        has_namesake = extension(path, "source") not in ("", "js") and self._inventory.named(
-            posixpath.basename(path)
-        )
+        namesakes = self._inventory.named(posixpath.basename(path))
+        has_namesake = extension(path, "source") not in ("", "js") and 0 < len(namesakes) <= 3
         if not (has_namesake or is_usual(top) or points_at(mention, is_source=True)):
             return "has no tie to the project"
         if not rest:

@@ -19,7 +19,8 @@ from pytest_healthcheck.harness.gather.vocabulary import path_words
 Kind = Literal["import", "link", "code", "prose", "script", "argument"]
 
 _PROSE_PATH = re.compile(
-    r"(?<![^\s(\[\"'“（：，、])[\w.-]++(?:/[\w.-]+)+\.[A-Za-z]\w*+(?![/<{*-])", re.ASCII
+    r"(?<![^\s(\[\"'“（：，、])[\w.-]++(?:/[\w.-]+)+(?:\.[A-Za-z]\w*+|/)(?![\w/<{\[*$-]|\.[\w.])",
+    re.ASCII,
 )
 _MAY_POINT = re.compile(r"\]\(\s*([^\s)#]+)|\]: +([^\s#]*\.\w+)|@(?<![\w`/]@)([\w-]*[./]\S+)")
 _CODE_SPAN = re.compile(r"`[^`]*`")

@@ -8,7 +8,9 @@ from pytest_healthcheck.harness.gather.shell import from_project_folder
 from pytest_healthcheck.harness.gather.vocabulary import path_words, wording
 
 _PLACE_IN_FILE = re.compile(r"(?<=\w)(?:::?[\w.:,~–-]+(?:\(\))?|#[\w-]+)$")
-_PATH = re.compile(r"[\w./+-]+(?:/\(\w[\w-]*\)/[\w./+-]*)*")
+# File-based routers have folders such as (shop), @modal and [id].
+_PATH = re.compile(r"(?:[\w./+-]|(?<=/)@|(?<=/)\([\w-]+\)(?=/))+")
+_ROUTE_PARAMETER = re.compile(r"(?<=/)\[[a-z]\w*\](?=/(?:[^/]+/)*(?:page|route|layout)\.[jt]sx?$)")
 _LINK = re.compile(r"[^:<>{}\[\]$*%|…\\~]+")
 _ENDING = re.compile(r"_[^_]|\.(?:test|spec|d|stories|module|config|g|e2e)\.")
 _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|ai|app|co|in|me|sh|rs|land)/|localhost/|www\.")
@@ -29,7 +31,12 @@ def path_of(mention: Mention) -> str | None:
     # Go writes a folder with all below it as `folder/...`.
     text = text.removesuffix("...") if text.startswith("./") and text.endswith("/...") else text
     form = _LINK if mention.is_pointer else _PATH
-    if not form.fullmatch(text) or "..." in text or "//" in text or _HOST.match(text):
+    if (
+        not form.fullmatch(_ROUTE_PARAMETER.sub("x", text))
+        or "..." in text
+        or "//" in text
+        or _HOST.match(text)
+    ):
         return None
     *folders, name = text.split("/")
     # `Vue.js/React` and `a.py/b.py` are pairs, and `.test.ts` is an ending.
@@ -88,6 +95,8 @@ def is_meant_as_path(path: str, mention: Mention, is_anchored: bool) -> bool:
             return is_relative or is_file or is_anchored
         case "argument":
             return is_familiar
+        case "prose" if path.endswith("/"):
+            return is_anchored and is_usual(top)
         case "prose":
             return is_file and (is_familiar or extension(path) != "js" or path.count("/") > 1)
     if path.endswith("/"):
