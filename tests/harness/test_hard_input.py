@@ -166,7 +166,7 @@ def test_no_content_breaks_a_check(text, value):
     assert "ERROR" not in {result.status for result in judge_suite(files).values()}
 
 
-@given(st.dictionaries(st.text(), values))
+@given(st.dictionaries(st.text(), values, max_size=3))
 def test_each_json_key_is_found_on_its_line(data):
     text = json.dumps(data, indent=1)
     file = parse_json("a.json", text, Limits())

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import warnings
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.textfile import Unreadable
@@ -55,7 +56,8 @@ def compile_line(line: str) -> _Rule | None:
     """Give a line's pattern, and whether it ignores or exempts. None, if it is no pattern."""
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-    with contextlib.suppress(ValueError, re.error):
+    # A class such as [a--] makes `re` warn about its own future, which is nothing to the user.
+    with contextlib.suppress(ValueError, re.error), warnings.catch_warnings(action="ignore"):
         pattern = GitIgnoreSpecPattern(line)
         if pattern.regex is not None and pattern.include is not None:
             return pattern.regex, pattern.include
