@@ -22,7 +22,7 @@ _PAGING = re.compile(
     r"/(?:pages?|pagina|seite)[-_/]?\d+(?:/|\.html?|/index\.html)?$|/index\d+\.html$"
     r"|[?&](?:page|paged|pg|offset|start)=\d+"
 )
-_PAGE_NUMBER = re.compile(r"/\d{1,3}$")
+_PAGE_NUMBER = re.compile(r"(.*)/(\d{1,3})")
 # Search engines ask for these files as proof of ownership. Nothing should link to them.
 _OWNERSHIP_PROOF = re.compile(
     r"/(?:google|yandex_|pinterest-|naver|baidu_verify_(?:code\w*-)?)[0-9a-zA-Z]*\d\w*\.html$"
@@ -73,7 +73,7 @@ def orphans(pages: Pages, sitemaps: Sitemaps) -> Orphans:
 def _walk(pages: Pages, costs: Mapping[Kind, int], *, paging_is_free: bool) -> Depths:
     """Search breadth first, with steps that cost no click put at the front."""
     page_at: Callable[[str], Page | None] = cache(pages.crawl.page)
-    is_paged = cache(_is_paged)
+    spelling = cache(_spelling)
     start = pages.crawl.pages[pages.address.url]
     clicks, parents, done = {start: 0}, {}, set()
     queue = deque([start])
@@ -83,9 +83,11 @@ def _walk(pages: Pages, costs: Mapping[Kind, int], *, paging_is_free: bool) -> D
             continue
         done.add(page)
         for url, kind in dict.fromkeys(map(attrgetter("url", "kind"), page.references)):
-            if kind not in costs or (target := page_at(url)) is None or target in done:
+            if kind not in costs or (target := page_at(url)) is None:
                 continue
-            is_free = paging_is_free and is_paged(target) and _pages_on(page, target)
+            if target in clicks and clicks[target] <= clicks[page]:
+                continue
+            is_free = paging_is_free and _pages_on(page, target, spelling)
             cost = 0 if is_free else costs[kind]
             if target not in clicks or clicks[page] + cost < clicks[target]:
                 clicks[target], parents[target] = clicks[page] + cost, page
@@ -93,17 +95,15 @@ def _walk(pages: Pages, costs: Mapping[Kind, int], *, paging_is_free: bool) -> D
     return Depths(clicks, parents)
 
 
-def _is_paged(page: Page) -> bool:
-    return bool(_PAGING.search(page.url) or _PAGE_NUMBER.search(_spelling(page.url)))
-
-
-def _pages_on(source: Page, target: Page) -> bool:
+def _pages_on(source: Page, target: Page, spelling: Callable[[str], str]) -> bool:
     """A bare number is paging only within its own list: /blog/ to /blog/2/ to /blog/3/."""
     if _PAGING.search(target.url):
         return True
-    archive, _, number = _spelling(target.url).rpartition("/")
-    before = (f"{archive}/{int(number) - 1}", *([archive] if int(number) == 2 else []))
-    return _spelling(source.url) in before
+    found = _PAGE_NUMBER.fullmatch(spelling(target.url))
+    if found is None:
+        return False
+    archive, before = found[1], int(found[2]) - 1
+    return spelling(source.url) in (f"{archive}/{before}", archive if before == 1 else None)
 
 
 def _spelling(url: str) -> str:

@@ -7,9 +7,10 @@ from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.ahrefs import rows_in
 from pytest_healthcheck.website.gather.crawl.css import urls_in
-from pytest_healthcheck.website.gather.crawl.markup import refresh_target, srcset_urls
+from pytest_healthcheck.website.gather.crawl.markup import refresh_target, resolved, srcset_urls
 from pytest_healthcheck.website.gather.crawl.parsing import Recipe, parse
 from pytest_healthcheck.website.gather.net.answer import Headers
+from pytest_healthcheck.website.gather.reference import Kind
 
 HOME = "http://site.test/"
 RECIPE = Recipe(Address(HOME, HOME, HOME), most_nesting=100, wants_likeness=True)
@@ -84,3 +85,13 @@ def test_any_export_gives_rows_or_a_cause(text):
         return
     assert rows
     assert all(urls.is_http(row.url) for row in rows)
+
+
+@given(
+    st.sampled_from(["", "a", "a/b/", "a//b/c?d=/e/"]),
+    st.lists(st.sampled_from(["../", "./", "/", "..", "a", "?", "%2e", "\\"])).map("".join),
+)
+def test_shortcuts_resolve_as_the_url_parser_does(path, written):
+    references = resolved([(written, Kind.LINK, "a", False)], HOME + path, RECIPE.address)
+    expected = urls.resolve(HOME + path, written) or ""
+    assert [reference.url for reference in references] == [expected]

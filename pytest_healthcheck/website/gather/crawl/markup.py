@@ -100,16 +100,33 @@ def resolved(
     mentions: Iterable[Mention], base: str, address: Address, encoding: str = "utf-8"
 ) -> Iterator[Reference]:
     """Resolve mentions, leaving out those of other schemes, such as ``mailto:``."""
-    folder = urls.folder_of(base)
+    folders = _folders_above(base)
     known: dict[str, str | None] = {}
     for written, kind, element, nofollow in mentions:
         target, _, fragment = written.strip(_C0_AND_SPACE).partition("#")
         if target not in known:
-            # Against the folder, the pages of one folder share the resolver's cache.
-            against = base if target[:1] in ("", "?") else folder
-            known[target] = _resolved(against, target, address, encoding)
+            against, rest = _widest_base(base, folders, target)
+            known[target] = _resolved(against, rest, address, encoding)
         if (url := known[target]) is not None:
             yield Reference(url, fragment, kind, element, written, nofollow)
+
+
+def _folders_above(url: str) -> list[str]:
+    """List the URL's folder and each one above it, the origin's last."""
+    origin, segments = urls.origin_of(url), urls.path_of(url).split("/")
+    return [f"{origin}{'/'.join(segments[:end])}/" for end in range(len(segments) - 1, 0, -1)]
+
+
+def _widest_base(base: str, folders: list[str], target: str) -> tuple[str, str]:
+    """Restate a reference against the highest folder possible, so pages share cached results."""
+    if target.startswith(("/", "http://", "https://")):
+        return folders[-1], target
+    if target.startswith("../"):
+        rest, up = target[3:], 1
+        while rest.startswith("../"):
+            rest, up = rest[3:], up + 1
+        return folders[min(up, len(folders) - 1)], f"./{rest}"
+    return (base if target[:1] in ("", "?") else folders[0]), target
 
 
 def srcset_urls(srcset: str) -> list[str]:
