@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 
@@ -74,6 +75,7 @@ def build(root, docs, options=""):
     files = starlight_project(docs, options, astro, "import versions from 'starlight-versions';")
     for version in ("1.0", "2.0"):
         files[f"src/content/versions/{version}.json"] = json.dumps({"sidebar": SIDEBAR})
+    files["public/favicon.svg"] = '<svg xmlns="http://www.w3.org/2000/svg"/>'
     write_tree(root, files | {"src/content.config.ts": COLLECTIONS, ".git/": ""})
     (root / "node_modules").symlink_to(MODULES, target_is_directory=True)
     built = subprocess.run(
@@ -97,11 +99,20 @@ def stack_statuses(run):
     return {id: s for id, s in run.statuses.items() if id.startswith(("astro.", "starlight."))}
 
 
-def test_a_healthy_site_passes_and_its_fallbacks_are_valid_links(audit, healthy):
+def test_a_healthy_site_passes(audit, healthy):
     run = audit("--healthcheck-dir=dist", *OFFLINE, *ONLY_STACK, cwd=healthy)
     assert list(stack_statuses(run).values()) == ["PASS"] * 8, run.output
     assert run.report["targets"][0]["url"] == "https://docs.example.org/manual/"
     assert run["starlight.translations"]["detail"] == "2 locales, 20 pages in the default"
+
+
+def test_fallbacks_and_archives_raise_no_alarm_in_other_checks(audit, healthy):
+    fallback = (healthy / "dist/it/guides/g0/index.html").read_text("utf-8")
+    assert re.search(r'<html lang="it".*<main [^>]*lang="en"', fallback, re.DOTALL)
+    run = audit("--healthcheck-dir=dist", *OFFLINE, "-m", "content or links", cwd=healthy)
+    for check in ("content.duplicates", "content.language", "links.internal"):
+        assert (run[check]["status"], run.codes(check)) == ("PASS", [])
+    assert len(stack_statuses(run)) == 8
 
 
 def test_a_page_added_since_the_build_makes_build_and_index_stale(audit, healthy, tmp_path):
@@ -120,11 +131,16 @@ def test_each_fault_gets_its_verdict(audit, tmp_path):
     docs["lost.md"] = doc("", "lost", description="")
     docs["guides/g4.md"] = doc("", "guides/g4", "next: { link: /guides/g5/, label: On }")
     docs["plans.md"] = doc("", "plans")
+    docs["guides/g6.md"] = docs["guides/g7.md"]
+    docs["it/guides/g8.md"] = doc("", "untranslated")
     build(tmp_path, docs, "pagefind: false,")
     write_tree(tmp_path, {f"{DOCS}/plans.md": doc("", "plans", "draft: true")})
     next((tmp_path / "dist/_astro").glob("index.*.css")).unlink()
 
-    run = audit("--healthcheck-dir=dist", *OFFLINE, *ONLY_STACK, cwd=tmp_path)
+    run = audit("--healthcheck-dir=dist", *OFFLINE, "-m", "content", cwd=tmp_path)
+    # A real copy and a real untranslated file are still told from fallbacks and archives.
+    assert [code[2] for code in run.codes("content.duplicates")] == ["/manual/guides/g7/"]
+    assert [code[2] for code in run.codes("content.language")] == ["/manual/it/guides/g8/"]
     first = {id: (status, *run.codes(id)[0][1:]) for id, status in stack_statuses(run).items()}
     assert first.pop("astro.build")[:2] == ("FAIL", "missing-asset")
     assert first == {

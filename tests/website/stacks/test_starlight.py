@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_healthcheck.website.checks import starlight
+from pytest_healthcheck.website.checks import links, starlight
 from pytest_healthcheck.website.gather.astro.docs import slug_of
 from tests.support.server import Reply, redirect
 from tests.website.stacks.project import DOCS, judge_project, page, pages, starlight_project
@@ -191,6 +191,17 @@ def test_a_locale_is_compared_by_its_files(judged, count, status):
 def test_locales_without_a_root(judged, options, astro, codes):
     docs = pages(2, "en/") | pages(1, "zh-cn/")
     assert judged(starlight.translations, docs, options, astro).codes == codes
+
+
+def test_a_fallback_is_a_valid_link_but_no_translation(judged):
+    docs = {"a.md": page(), "index.md": page(), "it/index.md": page()}
+    dist = {
+        "index.html": '<a href="/it/a/">A</a>',
+        "it/a/index.html": '<html lang="it"><main lang="en"><h1>Title</h1>',
+    }
+    assert judged(links.internal, docs, TWO_LOCALES, dist=dist).status == "PASS"
+    (finding,) = judged(starlight.translations, docs, TWO_LOCALES, dist=dist).findings
+    assert (finding.subject, finding.locations[0].where) == ("it", f"{DOCS}/a.md")
 
 
 @pytest.mark.parametrize("options", ["", "locales: { root: { lang: 'de' } }", "locales: make()"])
