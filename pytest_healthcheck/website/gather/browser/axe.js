@@ -8,7 +8,11 @@ async (tags) => {
       // An endless animation cannot be finished.
     }
   }
-  const results = await axe.run(document, { runOnly: { type: 'tag', values: tags } });
+  const results = await axe.run(document, {
+    runOnly: { type: 'tag', values: tags },
+    // Naming each element that passes would take most of the time.
+    resultTypes: ['violations', 'incomplete'],
+  });
   const brief = (rule) => ({
     rule: rule.id,
     message: rule.help,

@@ -1,5 +1,6 @@
 """Starts a headless Chromium whose only way to the network is the gateway."""
 
+import json
 import os
 import subprocess
 import sys
@@ -24,6 +25,11 @@ from pytest_healthcheck.website.gather.browser.programs import (
 # Chromium exits when its debugging pipe (descriptors 3 and 4) closes. With our end of its
 # standard input as that pipe, it ends with this process, even if this process is killed.
 _ON_A_LIFELINE = ("/bin/sh", "-c", 'exec "$@" --remote-debugging-pipe 3<&0 4>/dev/null', "sh")
+# A text field makes Chromium download a dictionary, and no switch stops that.
+_PREFERENCES = {
+    "browser": {"enable_spellchecking": False},
+    "spellcheck": {"dictionaries": [], "dictionary": ""},
+}
 
 
 @dataclass(frozen=True)
@@ -51,11 +57,19 @@ def switches(gateway: Gateway, settings: Settings) -> list[str]:
 
 
 @contextmanager
+def new_profile() -> Iterator[Path]:
+    with scratch() as folder:
+        (folder / "Default").mkdir()
+        (folder / "Default" / "Preferences").write_text(json.dumps(_PREFERENCES), "utf-8")
+        yield folder
+
+
+@contextmanager
 def running(chromium: Program, gateway: Gateway, settings: Settings) -> Iterator[Debugger]:
     """Run Chromium with a new profile until the block is left."""
     if sys.platform != "win32":
         chromium = replace(chromium, command=(*_ON_A_LIFELINE, *chromium.command))
-    with scratch() as profile:
+    with new_profile() as profile:
         own = (f"--user-data-dir={profile}", "--remote-debugging-port=0", "about:blank")
         with started(chromium, *switches(gateway, settings), *own, stdin=subprocess.PIPE) as child:
             yield _debugger(child, profile, settings.limits.browser_seconds)

@@ -1,5 +1,10 @@
 // Runs before the page's own scripts: times interactions, and picks the controls to try.
 (() => {
+  // What a page sends as it closes would pass the block on all but GET.
+  for (const type of ['beforeunload', 'pagehide', 'unload', 'visibilitychange']) {
+    addEventListener(type, (event) => event.stopImmediatePropagation(), true);
+  }
+  delete window.fetchLater;
   if (window !== top) return;
 
   const CLICKABLE = 'button, summary, [onclick], [role=button], [role=tab], [role=switch], ' +

@@ -46,7 +46,7 @@ def interact(
     return Interactions.of(
         sample,
         browser.gateway,
-        lambda page: Measurements(measure(page), partial(measure, page), settings.full),
+        lambda page: Measurements(measure(page), partial(measure, page)),
     )
 
 

@@ -7,9 +7,9 @@ from typing import Any
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.evidence import Progress, gatherer
 from pytest_healthcheck.core.settings import Settings
-from pytest_healthcheck.website.gather.browser.chromium import switches
+from pytest_healthcheck.website.gather.browser.chromium import new_profile, switches
 from pytest_healthcheck.website.gather.browser.gateway import Gateway
-from pytest_healthcheck.website.gather.browser.programs import Program, output_of, scratch
+from pytest_healthcheck.website.gather.browser.programs import Program, output_of
 from pytest_healthcheck.website.gather.browser.sample import Sample
 from pytest_healthcheck.website.gather.browser.tools import Tools
 from pytest_healthcheck.website.gather.browser.tour import Tour
@@ -31,7 +31,7 @@ def run_pa11y(
 
     def audit(page: Page) -> tuple[Violation, ...]:
         progress.show(f"pa11y on {page.path}")
-        with scratch() as folder:
+        with new_profile() as folder:
             config = folder / "pa11y.json"
             config.write_text(json.dumps(_config(browser, gateway, settings, folder)), "utf-8")
             output = output_of(

@@ -17,6 +17,7 @@ from pytest_healthcheck.core.errors import CheckError
 
 _GRACE_SECONDS = 2
 _LONGEST_CAUSE = 300
+_LONGEST_TMPDIR = 60
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 _TELLS_THE_CAUSE = re.compile(r"FATAL|\w*Error\b.*:|[Ee]rror encountered|error while loading")
 _CMD_SYNTAX = re.compile(r'[&|<>^%"]')
@@ -79,6 +80,7 @@ def started(program: Program, *arguments: str, stdin: int = subprocess.DEVNULL) 
                 process = subprocess.Popen(
                     command,
                     cwd=folder,
+                    env={**os.environ, "TMPDIR": _temporary(folder)},
                     stdin=stdin,
                     stdout=stdout,
                     stderr=stderr,
@@ -109,6 +111,11 @@ def output_of(
 
 def too_slow(what: str, seconds: float, limit: str) -> CheckError:
     return CheckError(f"{what} did not finish in {seconds:g} s (limits.{limit})")
+
+
+def _temporary(folder: Path) -> str:
+    """Keep what a killed Chromium leaves in our folder, if its socket's path fits in there."""
+    return str(folder) if len(os.fsencode(folder)) <= _LONGEST_TMPDIR else "/tmp"
 
 
 def _refuse_shell_syntax(command: Sequence[str]) -> None:

@@ -12,6 +12,8 @@ from pytest_healthcheck.website.gather.page import Page
 from pytest_healthcheck.website.gather.pages import Pages
 
 _MOST_CANDIDATES = 300
+# axe-core needs minutes for a longer page, and a shorter one shows the same template.
+_LONGEST_PAGE = 500_000
 _LAYOUT = (
     "body, header, nav, main, article, section, aside, footer, div, form, table, iframe, video"
 )
@@ -44,7 +46,7 @@ def choose_pages(pages: Pages, settings: Settings) -> Sample:
 def _candidates(pages: Sequence[Page]) -> list[Page]:
     """Take pages from each section and depth in turn, so that a large site is not parsed twice."""
     sections: dict[tuple[str, int], list[Page]] = {}
-    for page in pages:
+    for page in (page for page in pages if page.body.length <= _LONGEST_PAGE):
         folders = page.path.rstrip("/").split("/")[1:-1]
         sections.setdefault(("".join(folders[:1]), len(folders)), []).append(page)
     in_turn = chain.from_iterable(zip_longest(*sections.values()))

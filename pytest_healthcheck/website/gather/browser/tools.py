@@ -21,9 +21,9 @@ _INSTALL_CHROMIUM = "python -m playwright install --with-deps chromium"
 
 _VERSION = re.compile(r"\d+(?:\.\d+)+")
 _CHROMIUM_NAMES = (
-    "chromium",
     "google-chrome",
     "google-chrome-stable",
+    "chromium",
     "chromium-browser",
     "chrome",
 )

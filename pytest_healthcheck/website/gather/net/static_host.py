@@ -1,7 +1,10 @@
 """Serves a built folder on loopback, as a static host would."""
 
+import gzip
+import io
 import mimetypes
 import os
+import re
 import shutil
 import socketserver
 import sys
@@ -10,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from pytest_healthcheck.website.gather.folder import Folder
 from pytest_healthcheck.website.gather.net.redirect_rules import first_match, read_rules
@@ -24,6 +27,7 @@ _TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".woff2": "font/woff2",
     ".xhtml": "application/xhtml+xml",
 }
+_COMPRESSIBLE = re.compile(r"^text/|json|xml|wasm")
 
 
 @contextmanager
@@ -97,9 +101,16 @@ class _Handler(BaseHTTPRequestHandler):
             return
         with file:
             kind = _TYPES.get(path.suffix.lower(), "application/octet-stream")
-            self._send_head(status, {"Content-Type": kind}, os.fstat(file.fileno()).st_size)
+            headers, size = {"Content-Type": kind}, os.fstat(file.fileno()).st_size
+            body: BinaryIO = file
+            # A real host compresses text, and Lighthouse would blame the site if we did not.
+            # Only a browser sends Sec-Fetch-Dest: the crawl is quicker without.
+            if "Sec-Fetch-Dest" in self.headers and _COMPRESSIBLE.search(kind):
+                packed = gzip.compress(file.read(), 6)
+                body, size, headers["Content-Encoding"] = io.BytesIO(packed), len(packed), "gzip"
+            self._send_head(status, headers, size)
             if self.command == "GET":
-                shutil.copyfileobj(file, self.wfile, 1 << 20)
+                shutil.copyfileobj(body, self.wfile, 1 << 20)
 
     def _send_head(self, status: int, headers: dict[str, str], length: int = 0) -> None:
         self.send_response_only(status)

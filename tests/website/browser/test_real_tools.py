@@ -1,0 +1,123 @@
+"""Each fault and a clean page, judged by the real Lighthouse, pa11y and axe-core."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from pytest_healthcheck.core.check import checks_in
+from pytest_healthcheck.core.settings import Settings
+from pytest_healthcheck.website.checks import a11y, vitals
+from pytest_healthcheck.website.gather.browser.tools import find_tools
+from tests.support.server import Reply
+from tests.support.site import judge_site, judge_site_all, links_to
+from tests.website.browser.pages import BLOCK, PATIENT, page
+
+pytestmark = pytest.mark.usefixtures("browser", "npm_tools")
+
+CHECKS = checks_in(vitals, a11y)
+SECRET = ("Authorization: Bearer open-sesame-123",)
+# Times on a loaded machine. test_grading.py has the real thresholds.
+UNDER_LOAD = {
+    "performance.score": {"warn-under": 60},
+    "performance.lcp": {"warn-at": 3.9},
+    "performance.inp": {"warn-at": 499},
+}
+
+
+def protected(html):
+    return lambda request: html if request.headers["Authorization"] else Reply("No", 401)
+
+
+def only_for_the_crawl(otherwise, body=""):
+    return lambda request: otherwise if request.headers["Sec-Fetch-Dest"] else page(body)
+
+
+def test_a_clean_protected_page_passes_all_and_leaks_nothing(serve, authority):
+    third = serve(default=Reply("", type="text/javascript"))
+    body = (
+        '<label>Name <input></label> <button type="button">Sow</button>'
+        f'<script async src="{third.url}/widget.js"></script>'
+    )
+    site = serve({"/": protected(page(body))}, tls=authority.issue().context())
+    settings = Settings(limits=PATIENT, checks=UNDER_LOAD)
+    results = judge_site_all(CHECKS, site, settings, header=SECRET)
+    assert {id: r.detail for id, r in results.items() if r.status != "PASS"} == {}
+    assert "HTTP/1.1" in results["performance.lcp"].detail
+    agents = " ".join(request.headers["User-Agent"] for request in third.requests)
+    assert all(tool in agents for tool in ("Mobile", "pa11y", "pytest-healthcheck"))
+    assert not any("sesame" in str(request.headers) for request in third.requests)
+
+
+def test_each_fault_gets_its_verdict_and_no_other_host_is_contacted(serve):
+    third = serve()
+    body = f"""<p id="faint" style="color: #ccc; background: #fff">Hard to read</p><input id="unlabelled">
+        <button type="button" onclick="{BLOCK}">Sow</button>
+        <div id="pushed" style="height: 600px; background: #eee"></div>
+        <script async src="{third.url}/tracker.js"></script>
+        <script>requestAnimationFrame(() => setTimeout(async () => {{
+            await fetch('/late');
+            document.querySelector('h1').style.paddingTop = '400px';
+        }}, 600))</script>"""
+    # A megabyte that blocks rendering takes over 5 s on the simulated network.
+    heavy = Reply(f"/* {random.Random(1).randbytes(500_000).hex()} */", type="text/css")
+    html = page(body, '<link rel="stylesheet" href="/heavy.css">')
+    results = judge_site_all(CHECKS, {"/": html, "/heavy.css": heavy, "/late": ""}, limits=PATIENT)
+
+    assert results["performance.lcp"].codes == [("FAIL", "slow", "/")]
+    assert results["performance.cls"].codes == [("FAIL", "shifts", "/")]
+    assert "#pushed" in results["performance.cls"].detail
+    assert results["performance.score"].status in ("WARN", "FAIL")
+    assert results["performance.inp"].codes == [("FAIL", "slow", "/")]
+    assert 'a click on button "Sow"' in results["performance.inp"].detail
+    assert "score of 100" in results["performance.best-practices"].detail
+    assert results["a11y.axe"].codes == [
+        ("FAIL", "violation", "color-contrast"),
+        ("FAIL", "violation", "label"),
+    ]
+    places = {at.where for found in results["a11y.pa11y"].findings for at in found.locations}
+    assert (results["a11y.pa11y"].status, places) == ("FAIL", {"/ #faint", "/ #unlabelled"})
+    assert results["a11y.lighthouse"].status == "WARN"
+    assert third.requests == []
+
+
+def test_an_error_page_is_never_judged_in_place_of_the_page():
+    site = {"/": only_for_the_crawl(Reply(page(), 403))}
+    for result in judge_site_all(CHECKS, site, limits=PATIENT).values():
+        assert result.status == "ERROR"
+        assert "403" in result.detail
+
+
+def test_another_site_is_never_judged_in_place_of_the_page(serve):
+    sign_in = serve({"/": page()})
+    site = {"/": page(head=f"<script>location = '{sign_in.url}/'</script>")}
+    results = judge_site_all([a11y.axe, a11y.pa11y], site, no_external=False, limits=PATIENT)
+    assert {r.detail for r in results.values()} == {
+        f"/: the page sent the browser to {sign_in.url}"
+    }
+
+
+def test_without_playwright_blocking_time_stands_in_and_desktop_is_a_setting(serve):
+    tools = replace(find_tools(Settings()), playwright=None)
+    site = serve({"/": page()})
+    result = judge_site(vitals.inp, site, tools, lighthouse_preset="desktop", limits=PATIENT)
+    assert "a Total Blocking Time of" in result.detail
+    assert "Mobile" not in site.requests[-1].headers["User-Agent"]
+
+
+def test_axe_sees_past_a_strict_policy_into_frames_and_shadow_roots_on_each_template():
+    shadow = '<div id="host"><template shadowrootmode="open"><input></template></div>'
+    fading = "<style>main { animation: 600s in } @keyframes in { from { opacity: .1 } }</style>"
+    site = {
+        "/": page(links_to("/a", "/b", "/c"), fading),
+        "/a": Reply(page(shadow), headers={"Content-Security-Policy": "default-src 'none'"}),
+        "/b": page('<iframe title="Form" src="/form"></iframe>'),
+        "/c": only_for_the_crawl(Reply(page(), 500), "<aside></aside>"),
+        "/form": page("<input>"),
+    }
+    result = judge_site(a11y.axe, site, full=True, limits=PATIENT)
+    assert result.codes == [("FAIL", "violation", "label")]
+    places = [at.where for at in result.findings[0].locations]
+    assert places == ["/a #host >> input", "/b iframe >> input"]
+    assert result.status == "ERROR"
+    assert result.detail.startswith("/c: the page answered the browser with 500")
