@@ -30,7 +30,7 @@ def axe(found: Axe) -> Findings:
                 broken.rule,
                 f"is violated ({broken.impact}): {broken.message}",
                 at=_places(path, broken),
-                fix=f"See {broken.url}",
+                fix=f"Follow {broken.url}",
             )
     unsure = [
         f"needs review: {rule.rule} at {_places(path, rule)[0]}{_and_more(rule)}"
@@ -73,8 +73,8 @@ def lighthouse(found: Lighthouse, limits: Score) -> Findings:
 
     Its score weighs each failed rule by how much it harms users, on a phone's screen.
     """
-    describe = "an accessibility score of {:g}".format
-    yield from graded(found, Figure.ACCESSIBILITY, limits, "low-score", describe)
+    wording = "an accessibility score of {:g}"
+    yield from graded(found, Figure.ACCESSIBILITY, limits, "low-score", wording)
 
 
 def _places(path: str, violation: Violation) -> list[Location]:

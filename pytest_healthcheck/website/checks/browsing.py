@@ -1,11 +1,11 @@
 """What all checks on browser evidence share: how they grade a figure and what they remark."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from pytest_healthcheck.core.errors import CheckError
-from pytest_healthcheck.core.finding import Findings, Note, Partial, fail, warn
+from pytest_healthcheck.core.finding import Findings, Measure, Note, Partial, fail, warn
 from pytest_healthcheck.core.status import Status
 from pytest_healthcheck.website.gather.browser.measurements import Figure, Measurements
 from pytest_healthcheck.website.gather.browser.tour import Tour
@@ -17,6 +17,10 @@ class Score:
 
     warn_under: float = 90
     fail_under: float = 50
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return self.warn_under, self.fail_under
 
     def status(self, value: float) -> Status:
         if value < self.fail_under:
@@ -31,6 +35,10 @@ class Ceiling:
     warn_at: float
     fail_at: float
 
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return self.warn_at, self.fail_at
+
     def status(self, value: float) -> Status:
         if value >= self.fail_at:
             return Status.FAIL
@@ -42,10 +50,14 @@ def graded(
     figure: Figure,
     limits: Score | Ceiling,
     code: str,
-    describe: Callable[[float], str],
+    wording: str,
+    unit: str = "",
     confirm: Status = Status.FAIL,
 ) -> Findings:
-    """Grade a figure on each page. From ``confirm`` up, the median of three runs decides."""
+    """Grade a figure on each page. From ``confirm`` up, the median of three runs decides.
+
+    :param wording: what the page has, with a format field for the value.
+    """
     errors, passed = [], []
     for path, page in tour.pages.items():
         try:
@@ -53,12 +65,14 @@ def graded(
         except CheckError as error:
             errors.append(f"{path}: {error}")
             continue
-        told = describe(reading.value) + (f" (median of {runs})" if runs > 1 else "")
+        yield Measure(path, reading.value, unit, *limits.bounds)
+        told = f"{wording.format(reading.value)} {unit}".rstrip()
+        told += f" (median of {runs})" if runs > 1 else ""
         status = limits.status(reading.value)
         if status is Status.PASS:
             passed.append(f"{path} has {told}")
             continue
-        culprits = f": {', '.join(reading.culprits)}" if reading.culprits else ""
+        culprits = f", owing to {', '.join(reading.culprits)}" if reading.culprits else ""
         yield (fail if status is Status.FAIL else warn)(code, path, f"has {told}{culprits}")
     if len(tour.pages) > 1:
         yield Note(f"{len(tour.pages)} pages", tuple(passed))

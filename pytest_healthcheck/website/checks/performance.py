@@ -64,6 +64,8 @@ def page_weight(weights: Weights, limits: Megabytes) -> Findings:
         yield Measure(heaviest.path, heaviest.total / MB, "MB", limits.warn_at, limits.fail_at)
         if heaviest.total < limits.warn_at * MB:
             yield Note(f"the heaviest page, {heaviest.path}, weighs {_amount(heaviest.total)}")
+    if weights.measured:
+        yield Note(f"{weights.measured} of {len(weights.pages):,} weighed by Lighthouse")
     if weights.estimated:
         yield Note("text counts as gzipped")
     yield from _left_out(weights.unweighed, "of unknown size")

@@ -25,8 +25,8 @@ def score(lighthouse: Lighthouse, limits: Score) -> Findings:
     Lighthouse loads the page as a mid-range phone on a slow network would, and weighs how soon
     it paints, how long its scripts block and how much it shifts.
     """
-    describe = "a performance score of {:g}".format
-    yield from graded(lighthouse, Figure.PERFORMANCE, limits, "low-score", describe)
+    wording = "a performance score of {:g}"
+    yield from graded(lighthouse, Figure.PERFORMANCE, limits, "low-score", wording)
 
 
 @check(
@@ -41,12 +41,12 @@ def best_practices(lighthouse: Lighthouse, limits: Score) -> Findings:
     Errors in the console, deprecated APIs and insecure requests break in some browser, today or
     with its next release.
     """
-    describe = "a best-practices score of {:g}".format
-    yield from graded(lighthouse, Figure.BEST_PRACTICES, limits, "low-score", describe)
+    wording = "a best-practices score of {:g}"
+    yield from graded(lighthouse, Figure.BEST_PRACTICES, limits, "low-score", wording)
 
 
 @dataclass(frozen=True)
-class PaintSeconds:
+class PaintSeconds(Ceiling):
     warn_at: float = 2.5
     fail_at: float = 4
 
@@ -65,14 +65,7 @@ def lcp(lighthouse: Lighthouse, limits: PaintSeconds) -> Findings:
     Largest Contentful Paint is a Core Web Vital: the time until the largest image or block of
     text is on the screen.
     """
-    in_milliseconds = Ceiling(limits.warn_at * 1000, limits.fail_at * 1000)
-    yield from graded(
-        lighthouse,
-        Figure.LCP,
-        in_milliseconds,
-        "slow",
-        lambda value: f"its largest paint after {value / 1000:.2f} s",
-    )
+    yield from graded(lighthouse, Figure.LCP, limits, "slow", "its largest paint after {:.2f}", "s")
 
 
 @dataclass(frozen=True)
@@ -94,8 +87,8 @@ def cls(lighthouse: Lighthouse, limits: Shift) -> Findings:
     Cumulative Layout Shift is a Core Web Vital. When content jumps, readers lose their place and
     tap the wrong thing.
     """
-    describe = "a layout shift of {:.3f}".format
-    yield from graded(lighthouse, Figure.CLS, limits, "shifts", describe)
+    wording = "a layout shift of {:.3f}"
+    yield from graded(lighthouse, Figure.CLS, limits, "shifts", wording)
 
 
 @dataclass(frozen=True)
@@ -122,10 +115,10 @@ def inp(measured: Responsiveness, limits: Milliseconds) -> Findings:
     """
     if isinstance(measured.tour, Interactions):
         # One slow frame on a busy machine is enough for a WARN, so that is confirmed too.
-        describe = "its slowest response after {:.0f} ms".format
-        yield from graded(measured.tour, Figure.INP, limits, "slow", describe, Status.WARN)
+        wording = "its slowest response after {:.0f}"
+        yield from graded(measured.tour, Figure.INP, limits, "slow", wording, "ms", Status.WARN)
         return
     yield Note("INP needs Playwright, so Total Blocking Time stands in")
     blocking = Ceiling(limits.blocking_warn_at, limits.blocking_fail_at)
-    describe = "a Total Blocking Time of {:.0f} ms".format
-    yield from graded(measured.tour, Figure.TBT, blocking, "blocking", describe)
+    wording = "a Total Blocking Time of {:.0f}"
+    yield from graded(measured.tour, Figure.TBT, blocking, "blocking", wording, "ms")

@@ -142,7 +142,7 @@ def test_no_external_opens_no_connection_and_still_records_the_request(serve):
 
 
 def test_chromium_asks_for_nothing_of_its_own_and_does_not_look_automated():
-    form = '<form><input name="email"><input type="password"><textarea autofocus>Helo</textarea></form>'
+    form = '<form><input name="email"><input type="password"><textarea autofocus>Helo</textarea>'
     with gathered(Browser, {"/": page(form)}, limits=PATIENT) as browser:
         script = "() => new Promise((done) => setTimeout(done, 3000, navigator.webdriver))"
         assert visit(browser, script)[0] is False

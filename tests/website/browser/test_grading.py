@@ -18,7 +18,7 @@ EDGES = [
     (vitals.score, Figure.PERFORMANCE, SCORES),
     (vitals.best_practices, Figure.BEST_PRACTICES, SCORES),
     (a11y.lighthouse, Figure.ACCESSIBILITY, SCORES),
-    (vitals.lcp, Figure.LCP, {2499: "PASS", 2500: "WARN", 3999: "WARN", 4000: "FAIL"}),
+    (vitals.lcp, Figure.LCP, {2.499: "PASS", 2.5: "WARN", 3.999: "WARN", 4: "FAIL"}),
     (vitals.cls, Figure.CLS, {0.099: "PASS", 0.1: "WARN", 0.249: "WARN", 0.25: "FAIL"}),
     (vitals.inp, Figure.INP, {199: "PASS", 200: "WARN", 499: "WARN", 500: "FAIL"}),
     (vitals.inp, Figure.TBT, {199: "PASS", 200: "WARN", 599: "WARN", 600: "FAIL"}),
@@ -36,7 +36,9 @@ def judged(check, figure, *values, **thresholds):
     ids=lambda part: getattr(part, "id", None),
 )
 def test_each_threshold(check, figure, value, status):
-    assert judged(check, figure, value, value, value).status == status
+    result = judged(check, figure, value, value, value)
+    assert result.status == status
+    assert [(measure.subject, measure.value) for measure in result.measures] == [("/", value)]
 
 
 def test_the_stand_in_for_inp_goes_by_its_own_name():
@@ -48,14 +50,14 @@ def test_the_stand_in_for_inp_goes_by_its_own_name():
 @pytest.mark.parametrize(
     ("values", "status"),
     [
-        ((9000, 1000, 1100), "PASS"),
-        ((9000, 1000, 3000), "WARN"),
-        ((9000, 1000, 5000), "FAIL"),
-        ((9000, "no paint", 1000), "PASS"),
-        (("no paint", 1000, 1000), "PASS"),
-        ((9000, "no paint", "no paint"), "ERROR"),
+        ((9, 1, 1.1), "PASS"),
+        ((9, 1, 3), "WARN"),
+        ((9, 1, 5), "FAIL"),
+        ((9, "no paint", 1), "PASS"),
+        (("no paint", 1, 1), "PASS"),
+        ((9, "no paint", "no paint"), "ERROR"),
         # There is no second run to ask for.
-        ((3000,), "WARN"),
+        ((3,), "WARN"),
     ],
 )
 def test_only_the_median_of_three_runs_fails(values, status):
@@ -63,7 +65,7 @@ def test_only_the_median_of_three_runs_fails(values, status):
 
 
 def test_a_fail_under_the_users_own_threshold_is_confirmed_too():
-    assert judged(vitals.lcp, Figure.LCP, 1500, 900, 900, warn_at=1, fail_at=1.2).status == "PASS"
+    assert judged(vitals.lcp, Figure.LCP, 1.5, 0.9, 0.9, warn_at=1, fail_at=1.2).status == "PASS"
 
 
 def test_one_slow_interaction_is_no_warning():
@@ -71,7 +73,7 @@ def test_one_slow_interaction_is_no_warning():
 
 
 def test_a_full_audit_always_takes_the_median():
-    tour = Lighthouse({"/": runs(Figure.LCP, 1000, 3000, 3100, always_repeat=True)})
+    tour = Lighthouse({"/": runs(Figure.LCP, 1, 3, 3.1, always_repeat=True)})
     assert "3.00 s (median of 3)" in judge(vitals.lcp, tour).detail
 
 
@@ -79,7 +81,7 @@ def test_a_repeat_that_crashes_is_an_error_with_its_cause():
     def crash():
         raise CheckError("lighthouse was ended by signal 9")
 
-    first = runs(Figure.LCP, 9000).first
+    first = runs(Figure.LCP, 9).first
     result = judge(vitals.lcp, Lighthouse({"/": Measurements(first, crash)}))
     assert (result.status, result.detail) == ("ERROR", "/: lighthouse was ended by signal 9")
 

@@ -42,7 +42,7 @@ def test_clicks_send_nothing_but_harmless_gets_and_never_leave_the_page(serve):
         <a href="/linked" rel="nofollow"><button>Go</button></a>
         <button onclick="location = '/navigated'">Next</button>
         <button onclick="window.open('/opened')">Open</button>
-        <button onclick="fetch('/posted', {method: 'POST'}); navigator.sendBeacon('/b')">Buy</button>
+        <button onclick="fetch('/posted', {method: 'POST'}); navigator.sendBeacon('/')">Buy</button>
         <button onclick="fetch('/logout'); fetch('/private/x')">Leave</button>
         <button onclick="fetch('/removed')">Delete account</button>
         <button onclick="new WebSocket('/socket')">Chat</button>

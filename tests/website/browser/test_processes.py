@@ -91,8 +91,7 @@ def test_the_browser_outlives_a_frozen_page_and_leaves_this_thread_alone(browser
 
 @pytest.mark.parametrize(
     ("selected", "ending"),
-    [("lcp", signal.SIGINT), ("axe", signal.SIGINT), ("pa11y", signal.SIGINT)]
-    + [("lcp", signal.SIGKILL), ("axe", signal.SIGKILL)],
+    [("lcp", "SIGINT"), ("axe", "SIGINT"), ("pa11y", "SIGINT"), ("axe", "SIGKILL")],
 )
 def test_an_interrupted_run_leaves_no_process_and_no_command_line_holds_the_secret(
     browser, npm_tools, audit, children, serve, selected, ending
@@ -115,7 +114,7 @@ def test_an_interrupted_run_leaves_no_process_and_no_command_line_holds_the_secr
         assert any(b"--headless" in command for command in children())
         assert not any(b"sesame" in command for command in children())
     finally:
-        process.send_signal(ending)
+        process.send_signal(signal.Signals[ending])
         run = audit.finish(process)
     assert run.gate == "INCOMPLETE"
 

@@ -17,8 +17,8 @@ METRICS = (
     "largest-contentful-paint",
     "cumulative-layout-shift",
     "total-blocking-time",
-    "total-byte-weight",
 )
+SCRIPT = {"url": "http://127.0.0.1/app.js", "totalBytes": 700}
 JSON = st.recursive(
     st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=5),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner),
@@ -42,6 +42,7 @@ def report(audits=None, **top):
         "categories": {each["id"]: each for each in categories},
         "audits": {
             **{name: dict(metric) for name in METRICS},
+            "total-byte-weight": {"numericValue": 900, "details": {"items": [dict(SCRIPT)]}},
             "doctype": {"score": 1},
             "is-on-https": {"score": 0},
             "errors-in-console": logged("net::REFUSED"),
@@ -84,7 +85,7 @@ def test_the_pages_own_console_error_counts_beside_a_blocked_request():
 )
 def test_the_largest_element_is_named_in_both_versions(audit, item):
     data = report({audit: {"details": {"items": [item]}}})
-    assert readings(data)[Figure.LCP] == Reading(12, ("img.hero",))
+    assert readings(data)[Figure.LCP] == Reading(0.012, ("img.hero",))
 
 
 def test_an_audit_in_error_spoils_only_the_figures_that_need_it():

@@ -8,6 +8,7 @@ import pytest
 from pytest_healthcheck.core.check import checks_in
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.checks import a11y, vitals
+from pytest_healthcheck.website.checks.performance import page_weight
 from pytest_healthcheck.website.gather.browser.tools import find_tools
 from tests.support.server import Reply
 from tests.support.site import judge_site, judge_site_all, links_to
@@ -15,7 +16,7 @@ from tests.website.browser.pages import BLOCK, PATIENT, page
 
 pytestmark = pytest.mark.usefixtures("browser", "npm_tools")
 
-CHECKS = checks_in(vitals, a11y)
+CHECKS = (*checks_in(vitals, a11y), page_weight)
 SECRET = ("Authorization: Bearer open-sesame-123",)
 # Times on a loaded machine. test_grading.py has the real thresholds.
 UNDER_LOAD = {
@@ -51,23 +52,26 @@ def test_a_clean_protected_page_passes_all_and_leaks_nothing(serve, authority):
 
 def test_each_fault_gets_its_verdict_and_no_other_host_is_contacted(serve):
     third = serve()
-    body = f"""<p id="faint" style="color: #ccc; background: #fff">Hard to read</p><input id="unlabelled">
+    body = f"""<p id="faint" style="color: #ccc; background: #fff">Hard to read</p>
+        <input id="unlabelled">
         <button type="button" onclick="{BLOCK}">Sow</button>
         <div id="pushed" style="height: 600px; background: #eee"></div>
         <script async src="{third.url}/tracker.js"></script>
         <script>requestAnimationFrame(() => setTimeout(async () => {{
-            await fetch('/late');
+            await (await fetch('/late')).text();
             document.querySelector('h1').style.paddingTop = '400px';
         }}, 600))</script>"""
     # A megabyte that blocks rendering takes over 5 s on the simulated network.
     heavy = Reply(f"/* {random.Random(1).randbytes(500_000).hex()} */", type="text/css")
     html = page(body, '<link rel="stylesheet" href="/heavy.css">')
-    results = judge_site_all(CHECKS, {"/": html, "/heavy.css": heavy, "/late": ""}, limits=PATIENT)
+    site = {"/": html, "/heavy.css": heavy, "/late": "x" * 1_200_000}
+    results = judge_site_all(CHECKS, site, limits=PATIENT)
 
     assert results["performance.lcp"].codes == [("FAIL", "slow", "/")]
     assert results["performance.cls"].codes == [("FAIL", "shifts", "/")]
     assert "#pushed" in results["performance.cls"].detail
     assert results["performance.score"].status in ("WARN", "FAIL")
+    assert "weighs 2.20 MB, of which /late is" in results["performance.page-weight"].detail
     assert results["performance.inp"].codes == [("FAIL", "slow", "/")]
     assert 'a click on button "Sow"' in results["performance.inp"].detail
     assert "score of 100" in results["performance.best-practices"].detail

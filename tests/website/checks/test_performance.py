@@ -46,7 +46,7 @@ def negotiated(*codings, type="text/html", body="<p>" + "word " * 400):
 )
 def test_weight_is_the_page_and_each_file_once(total, status):
     html = '<img src="/a"><img src="/a">'
-    result = judge_site(page_weight, {"/": html, "/a": file(total - len(html))})
+    result = judge_site(page_weight, {"/": html, "/a": file(total - len(html))}, no_browser=True)
     assert result.status == status
     assert [(m.subject, m.value, m.warn_from, m.fail_from) for m in result.measures] == [
         ("/", total / MB, 1, 3)
@@ -80,7 +80,7 @@ def test_only_what_a_browser_downloads_is_weighed(markup, status):
         "/imports.css": css("@import '/imports.css'; @import '/big.css';"),
         "/big.css": file(2 * MB, "text/css"),
     }
-    assert judge_site(page_weight, site).status == status
+    assert judge_site(page_weight, site, no_browser=True).status == status
 
 
 @pytest.mark.parametrize("inline", [False, True])
@@ -106,7 +106,7 @@ def test_a_background_counts_where_its_rule_applies(rules, loaded, inline):
 def test_weight_counts_bytes_as_sent():
     site = {"/": '<h1>Hi</h1><script src="/a.js"></script>'}
     site["/a.js"] = negotiated("gzip", type="text/javascript", body=" " * 4 * MB)
-    assert judge_site(page_weight, site).status == "PASS"
+    assert judge_site(page_weight, site, no_browser=True).status == "PASS"
 
 
 def test_a_folder_is_weighed_as_a_host_would_compress_it(tmp_path):
@@ -116,12 +116,12 @@ def test_a_folder_is_weighed_as_a_host_would_compress_it(tmp_path):
         "photo.html": '<img src="a.png">',
         "a.png": random.Random(0).randbytes(MB),
     }
-    result = judge_site(page_weight, write_tree(tmp_path, files))
+    result = judge_site(page_weight, write_tree(tmp_path, files), no_browser=True)
     assert result.codes == [("WARN", "heavy", "/photo.html")]
 
 
 def test_what_could_not_be_weighed_is_listed():
-    result = judge_site(page_weight, {"/": '<img src="https://o.test/a.png">'})
+    result = judge_site(page_weight, {"/": '<img src="https://o.test/a.png">'}, no_browser=True)
     assert (result.listed, result.partial) == (("https://o.test/a.png",), True)
 
 

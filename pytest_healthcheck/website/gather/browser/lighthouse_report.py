@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pytest_healthcheck.core.errors import CheckError
-from pytest_healthcheck.website.gather.browser.measurements import Figure, Reading, Run
+from pytest_healthcheck.website.gather.browser.measurements import Figure, Reading, Run, Transfer
 
 Json = Mapping[str, Any]
 
@@ -23,7 +23,6 @@ _METRICS = {
     ),
     Figure.CLS: ("cumulative-layout-shift", "layout-shifts", "cls-culprits-insight"),
     Figure.TBT: ("total-blocking-time", "long-tasks"),
-    Figure.BYTES: ("total-byte-weight", "total-byte-weight"),
 }
 _MOST_CULPRITS = 3
 _GOOD_AUDIT = 0.9
@@ -40,7 +39,7 @@ def read_report(text: str, *, refused: str = "", judge_https: bool = True) -> tu
     :param judge_https: false where plain HTTP is no fault, as on a preview.
     """
     try:
-        report = json.loads(text)
+        report = json.loads(text, parse_constant=int)
         _raise_runtime_error(report.get("runtimeError"))
         audits = report["audits"]
         excused = set(_excused(audits, refused, judge_https))
@@ -48,9 +47,9 @@ def read_report(text: str, *, refused: str = "", judge_https: bool = True) -> tu
             figure: _category(report["categories"][name], audits, excused)
             for figure, name in CATEGORIES.items()
         }
-        readings |= {figure: _metric(audits, *ids) for figure, ids in _METRICS.items()}
+        readings |= {figure: _metric(figure, audits) for figure in _METRICS}
         warnings = tuple(map(str, report.get("runWarnings", ())))
-        return Run(readings, warnings), str(report["finalDisplayedUrl"])
+        return Run(readings, warnings, _transfer(audits)), str(report["finalDisplayedUrl"])
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
         raise CheckError(
             f"Lighthouse's output is no report of version 12 or 13 ({error!r:.100})"
@@ -90,14 +89,24 @@ def _category(category: Json, audits: Json, excused: set[str]) -> Reading | str:
     return Reading(round(score * 100), tuple(failed[:_MOST_CULPRITS]))
 
 
-def _metric(audits: Json, id: str, *explaining: str) -> Reading | str:
+def _metric(figure: Figure, audits: Json) -> Reading | str:
+    id, *explaining = _METRICS[figure]
     audit = audits[id]
     if audit["scoreDisplayMode"] == "error" or audit.get("numericValue") is None:
         return f"Lighthouse could not measure {id}: {audit.get('errorMessage', 'no cause given')}"
     details = [audits.get(other, {}).get("details") for other in explaining]
     culprits = dict.fromkeys(_parts(details, "selector")) or dict.fromkeys(_parts(details, "url"))
     culprits.pop("Unattributable", None)
-    return Reading(float(audit["numericValue"]), tuple(culprits)[:_MOST_CULPRITS])
+    value = float(audit["numericValue"]) / (1000 if figure is Figure.LCP else 1)
+    return Reading(value, tuple(culprits)[:_MOST_CULPRITS])
+
+
+def _transfer(audits: Json) -> Transfer | None:
+    audit = audits["total-byte-weight"]
+    if audit.get("numericValue") is None or not audit["details"]["items"]:
+        return None
+    size, url = max((int(one["totalBytes"]), str(one["url"])) for one in audit["details"]["items"])
+    return Transfer(int(audit["numericValue"]), (url, size))
 
 
 def _parts(details: object, key: str) -> Iterator[str]:

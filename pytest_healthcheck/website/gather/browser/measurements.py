@@ -17,13 +17,12 @@ class Figure(Enum):
     LCP = auto()
     CLS = auto()
     TBT = auto()
-    BYTES = auto()
     INP = auto()
 
 
 @dataclass(frozen=True)
 class Reading:
-    """A score out of 100, milliseconds, bytes or a layout shift."""
+    """A score out of 100, seconds of LCP, milliseconds, or a layout shift."""
 
     value: float
     culprits: tuple[str, ...] = ()
@@ -31,10 +30,20 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Transfer:
+    """The bytes that a page's load took, as sent."""
+
+    total: int
+    heaviest: tuple[str, int]
+    """The URL and the bytes of its largest part."""
+
+
+@dataclass(frozen=True)
 class Run:
     readings: Mapping[Figure, Reading | str]
     """A text says why the tool gave no reading."""
     warnings: tuple[str, ...] = ()
+    weight: Transfer | None = None
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """The bytes that a first visit to each page transfers."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.website.gather.assets import Assets
+from pytest_healthcheck.website.gather.browser.lighthouse import Lighthouse
 from pytest_healthcheck.website.gather.net.answer import State
 from pytest_healthcheck.website.gather.net.fetcher import Fetcher
 from pytest_healthcheck.website.gather.pages import Page, Pages
@@ -33,12 +34,17 @@ class Weights:
     unweighed: tuple[str, ...]
     """What pages load, but has no known size."""
     estimated: bool
-    """Text counts as gzipped, because our own host does not compress a folder."""
+    """Text counts as gzipped, as a real host would send a folder's files."""
+    measured: int
+    """How many of the pages Lighthouse weighed."""
 
 
 @gatherer
-def weights(pages: Pages, loads: Loads, assets: Assets, fetcher: Fetcher) -> Weights:
+def weights(
+    pages: Pages, loads: Loads, assets: Assets, fetcher: Fetcher, lighthouse: Lighthouse | None
+) -> Weights:
     address, unweighed = pages.address, set()
+    measured = dict(_measured(lighthouse, pages)) if lighthouse else {}
 
     @cache
     def size_of(url: str) -> int:
@@ -61,8 +67,20 @@ def weights(pages: Pages, loads: Loads, assets: Assets, fetcher: Fetcher) -> Wei
         parts[page.path] = _gzipped_size(page) if address.from_folder else page.size
         return Weight(page.path, sum(parts.values()), max(parts.items(), key=lambda p: p[1]))
 
-    found = tuple(weigh(page, loaded) for page, loaded in loads.by_page.items())
-    return Weights(found, tuple(sorted(unweighed)), address.from_folder)
+    added_up = [
+        weigh(page, its) for page, its in loads.by_page.items() if page.path not in measured
+    ]
+    found = (*measured.values(), *added_up)
+    return Weights(found, tuple(sorted(unweighed)), address.from_folder, len(measured))
+
+
+def _measured(lighthouse: Lighthouse, pages: Pages) -> Iterator[tuple[str, Weight]]:
+    """Lighthouse also sees the fonts that are used, and what scripts load."""
+    address = pages.address
+    for path, measurements in lighthouse.pages.items():
+        if sent := measurements.first.weight:
+            url, size = sent.heaviest
+            yield path, Weight(path, sent.total, (address.subject(address.audited(url)), size))
 
 
 def _middle(candidates: Iterable[str], assets: Assets) -> str:
