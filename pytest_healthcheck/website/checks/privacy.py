@@ -199,7 +199,7 @@ def cookie_policy(practices: Practices, policies: Policies) -> Findings:
 
 
 def _covers_cookies(policy: Policy) -> bool:
-    if policy.on_cookies or "cookie" in policy.headings:
+    if policy.on_cookies or any("cookie" in heading for heading in policy.headings):
         return True
     return "cookie" in policy.text and bool(categories_in(policy.text))
 

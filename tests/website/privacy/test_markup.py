@@ -23,6 +23,7 @@ from tests.website.privacy.sites import (
     site,
 )
 
+PRIVACY_LINK = '<a href="/privacy">Privacy</a>'
 PIXEL = """<script>!function(f,b,e,v){t=b.createElement(e);t.src=v;b.head.append(t)}
 (window,document,'script','https://connect.facebook.net/en_US/fbevents.js')</script>"""
 
@@ -103,6 +104,8 @@ def test_a_tracker_on_an_inner_page_counts():
         (PLATFORM, ANALYTICS),
         (HELD_ANALYTICS,),
         (CONSENT_MODE, ANALYTICS),
+        ('<script src="/consent-defaults.js"></script>', ANALYTICS),
+        (ANALYTICS, "<script>function agreed() { gtag('config', 'G-TEST') }</script>"),
         ('<script src="/js/cookie-banner.js"></script>', HELD_ANALYTICS),
     ],
 )
@@ -158,6 +161,14 @@ def test_a_live_tag_stands_for_the_cookies_that_it_sets():
         (site(footer='<div id="site-footer"><a href="/privacy">Legal</a></div>'), []),
         (site(footer='<p><a href="/privacy">Datenschutzerklärung</a></p>'), []),
         (site(footer='<footer><a href="https://other.test/p">Privacy</a></footer>'), []),
+        (site(footer='<footer><a href="#/privacy">Privacy</a></footer>'), []),
+        (site(footer='<footer><a href="#p">Privacy</a></footer><dialog id="p"></dialog>'), []),
+        (site(footer='<footer><a href="#!">Privacy</a></footer>'), [("FAIL", "missing", "/")]),
+        (site(main=PRIVACY_LINK, footer=""), [("WARN", "not-in-footer", "/privacy")]),
+        (
+            site(main=PRIVACY_LINK, footer="", policy="<h1>The privacy plugin</h1>"),
+            [("FAIL", "missing", "/")],
+        ),
         (site(footer=""), [("FAIL", "missing", "/")]),
         (site(footer='<footer><a href="#">Privacy</a></footer>'), [("FAIL", "missing", "/")]),
         ({"/": page()}, [("FAIL", "broken", "/privacy")]),
@@ -171,6 +182,12 @@ def test_a_live_tag_stands_for_the_cookies_that_it_sets():
 )
 def test_links_to_the_policy(routes, codes):
     assert judged(privacy.policy, routes).codes == codes
+
+
+@pytest.mark.parametrize("footer", ['<div id="site-footer"></div>', "<app-footer></app-footer>"])
+def test_a_footer_that_a_script_fills_is_not_judged_from_markup(footer):
+    found = statuses(site(ANALYTICS, footer=footer))
+    assert (found["policy"], found["cookie-policy"], found["trackers"]) == ("SKIP",) * 3
 
 
 def test_a_splash_page_needs_no_footer_of_its_own():

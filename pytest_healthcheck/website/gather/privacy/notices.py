@@ -1,5 +1,6 @@
 """What one page tells a visitor about privacy: its banners, and its links to policies."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
@@ -13,12 +14,14 @@ from pytest_healthcheck.website.gather.privacy.elements import (
     is_inside,
     label_of,
     names_of,
+    text_of,
 )
 from pytest_healthcheck.website.gather.privacy.wording import is_named, says
 
 if TYPE_CHECKING:
-    from selectolax.lexbor import LexborNode
+    from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+_HANDLER = re.compile(r"click|toggle|-target|modal|open")
 _LONGEST_LABEL = 60
 _LINKS_OF_AN_UNMARKED_FOOTER = 15
 
@@ -35,6 +38,8 @@ class PolicyLink:
     place: Place
     to_privacy_policy: bool
     to_cookie_policy: bool
+    scripted: bool
+    """A script shows the policy, so the URL is that of the linking page."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,8 @@ class Notices:
     banners: tuple[Banner, ...] = ()
     """What a visitor meets first, then any panels of settings."""
     links: tuple[PolicyLink, ...] = ()
+    awaits_footer: bool = False
+    """The footer is an empty element, for a script to fill."""
 
 
 def read_notices(html: str, url: str, address: Address) -> Notices:
@@ -51,27 +58,40 @@ def read_notices(html: str, url: str, address: Address) -> Notices:
     if base := tree.css_first("base[href]"):
         url = address.resolve(url, base.attributes["href"] or "") or url
     banners = dict(banners_in(tree))
-    anchors, links = tree.css("a[href]"), []
+    anchors, links = tree.css("a, footer button"), []
     has_footer = tree.css_first("footer:not(article footer), [role=contentinfo]") is not None
     last = () if has_footer else anchors[-_LINKS_OF_AN_UNMARKED_FOOTER:]
     for anchor in anchors:
-        written = (anchor.attributes["href"] or "").strip()
-        target = address.resolve(url, written) if written not in ("", "#") else None
+        written = (anchor.attributes.get("href") or "#").strip()
+        in_page = written.startswith(("#", "javascript:"))
+        target = address.resolve(url, "" if in_page else written)
         if target is None or not urls.is_http(target):
             continue
-        privacy, cookies = _leads_to(label_of(anchor), urls.path_of(target))
+        privacy, cookies = _leads_to(label_of(anchor), "" if in_page else urls.path_of(target))
         if not (privacy or cookies):
+            continue
+        scripted = in_page and not any(node.id == written[1:] for node in tree.css("[id]"))
+        if scripted and not _opens_something(anchor, written):
             continue
         if any(above in banners for above in ancestors(anchor)):
             place = Place.BANNER
         else:
             place = Place.FOOTER if _is_in_footer(anchor, anchor in last) else Place.ELSEWHERE
-        # Among other content, a link that only says "Cookies" leads to an article or a recipe.
-        if place is Place.ELSEWHERE and " " not in label_of(anchor):
-            cookies = is_named("cookie-path", urls.path_of(target))
-        if privacy or cookies:
-            links.append(PolicyLink(target, place, privacy, cookies))
-    return Notices(tuple(banners.values()), tuple(dict.fromkeys(links)))
+        links.append(PolicyLink(target, place, privacy, cookies, scripted))
+    return Notices(tuple(banners.values()), tuple(dict.fromkeys(links)), _awaits_footer(tree))
+
+
+def _opens_something(anchor: "LexborNode", written: str) -> bool:
+    """Tell an application's route, or a dialog's button, from a template's empty link."""
+    has_handler = any(_HANDLER.search(name) for name in anchor.attributes)
+    return written.startswith(("#/", "#!/")) or anchor.tag == "button" or has_handler
+
+
+def _awaits_footer(tree: "LexborHTMLParser") -> bool:
+    holders = (*tree.css("[id*=footer i], [data-include*=footer i]"), *tree.css("footer"))
+    custom = (node for node in tree.css("body > *, body > * > *") if "-footer" in (node.tag or ""))
+    is_empty = any(not node.css("a") and not text_of(node) for node in (*holders[:1], *custom))
+    return is_empty and tree.css_first("script") is not None
 
 
 def _leads_to(label: str, path: str) -> tuple[bool, bool]:

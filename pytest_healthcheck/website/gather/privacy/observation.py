@@ -49,7 +49,7 @@ def observe(
             await visitor.return_to_page()
             screen = await visitor.look(lambda now: now.banners)
         if await screen.press(Action.ACCEPT) or await screen.press(Action.DISMISS):
-            await visitor.wait()
+            await visit.settle()
         return FirstVisit(before, notices, settings, await visitor.traffic())
 
     def audit(page: Page) -> FirstVisit:
@@ -81,17 +81,16 @@ def reject_all(
     async def refuse(page: Page, visit: Visit) -> Refusal:
         visitor = Visitor(visit, page, browser.gateway.address, table)
         screen = await visitor.arrive()
-        if not screen.offers(Action.REJECT):
+        # What the first load sets off must be over, or it would be laid to the click.
+        if not screen.banners or observation.pages[page.path].before.tracks:
             await visitor.linger()
             screen = await visitor.look(lambda now: now.banners)
         if not screen.offers(Action.REJECT):
             screen = await visitor.open_settings(screen)
-        # What the first load set off must be over, or it would be laid to the click.
-        await visitor.wait()
         await visitor.start_counting()
         if not await screen.press(Action.REJECT):
             raise CheckError("the Reject button was not there on a second visit")
-        await visitor.wait()
+        await visit.settle()
         at_once = await visitor.traffic()
         await visitor.return_to_page()
         await visitor.linger()

@@ -1,7 +1,8 @@
 """Follows the links to the privacy and cookie policies, and reads what they say."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.website.gather.crawl.decoding import decode, holds_html, may_hold_html
 from pytest_healthcheck.website.gather.net.answer import Answer, Cause, State
@@ -11,7 +12,7 @@ from pytest_healthcheck.website.gather.privacy.banner import banners_in
 from pytest_healthcheck.website.gather.privacy.elements import text_of
 from pytest_healthcheck.website.gather.privacy.notices import Place, PolicyLink
 from pytest_healthcheck.website.gather.privacy.practices import Practices
-from pytest_healthcheck.website.gather.privacy.wording import folded
+from pytest_healthcheck.website.gather.privacy.wording import folded, says
 
 _MOST_POLICIES = 12
 _LONGEST_BANNER = 3000
@@ -31,7 +32,7 @@ class Policy:
     links: tuple[PolicyLink, ...]
     text: str = ""
     """Folded, and without the navigation, the footer and the banner."""
-    headings: str = ""
+    headings: tuple[str, ...] = ()
     unread: str = ""
     """Why some or all of its text is not known. It completes a sentence about the subject."""
 
@@ -41,11 +42,20 @@ class Policy:
 
     @property
     def on_privacy(self) -> bool:
-        return any(link.to_privacy_policy for link in self.links)
+        is_titled = any(says("privacy-policy", title) for title in self.headings[:1])
+        return is_titled or any(link.to_privacy_policy for link in self.links)
 
     @property
     def on_cookies(self) -> bool:
         return any(link.to_cookie_policy for link in self.links)
+
+    @property
+    def is_an_article(self) -> bool:
+        """Among other content, "Privacy" or "Cookies" may lead to a manual or a recipe."""
+        if self.places != {Place.ELSEWHERE} or not self.headings:
+            return False
+        kinds = ("privacy-policy", "cookie-policy")
+        return not any(says(kind, title) for kind in kinds for title in self.headings[:2])
 
     @property
     def places(self) -> frozenset[Place]:
@@ -64,6 +74,9 @@ class Policies:
 
 @gatherer
 def policies(practices: Practices, pages: Pages, fetcher: Fetcher) -> Policies:
+    start = practices.notices[practices.start]
+    if start.awaits_footer and not any(link.place is Place.FOOTER for link in start.links):
+        raise Skip("a script fills in the footer, so its links take a browser to read")
     found = [(path, link) for path, each in practices.notices.items() for link in each.links]
     found.sort(key=lambda pair: pair[1].place is Place.ELSEWHERE)
     by_url: dict[str, tuple[str, list[PolicyLink]]] = {}
@@ -73,8 +86,11 @@ def policies(practices: Practices, pages: Pages, fetcher: Fetcher) -> Policies:
     for url, (path, links) in list(by_url.items())[:_MOST_POLICIES]:
         answer, html = _open(url, pages, fetcher)
         subject = pages.address.subject(url)
-        read.append(Policy(subject, answer, path, tuple(links), *_read(answer, html)))
-    return Policies(tuple(read))
+        policy = Policy(subject, answer, path, tuple(links), *_read(answer, html))
+        if any(link.scripted for link in links):
+            policy = replace(policy, headings=(), unread="shows it by a script")
+        read.append(policy)
+    return Policies(tuple(policy for policy in read if not policy.is_an_article))
 
 
 def _open(url: str, pages: Pages, fetcher: Fetcher) -> tuple[Answer, str]:
@@ -90,17 +106,18 @@ def _open(url: str, pages: Pages, fetcher: Fetcher) -> tuple[Answer, str]:
     return answer, decode(answer.body, answer.headers)[0] if is_readable else ""
 
 
-def _read(answer: Answer, html: str) -> tuple[str, str, str]:
+def _read(answer: Answer, html: str) -> tuple[str, tuple[str, ...], str]:
     from selectolax.lexbor import LexborHTMLParser
 
     if not html:
-        return "", "", "is not HTML" if answer.ok else answer.outcome
+        return "", (), "is not HTML" if answer.ok else answer.outcome
     tree = LexborHTMLParser(html, scripting=True)
     for node, _ in banners_in(tree):
         # A policy's own wrapper may look like a banner, with a button to withdraw consent.
         if node.css_first("h1") is None and len(text_of(node)) < _LONGEST_BANNER:
             node.attrs["data-banner"] = ""
     text = text_of(tree.body, f"{_AROUND_THE_TEXT}, [data-banner]") if tree.body else ""
-    headings = " ".join(map(text_of, tree.css(":is(h1, h2, h3, h4):not([data-banner] *)")))
+    titles = tree.css(":is(h1, h2, h3, h4):not([data-banner] *, nav *, footer *)")
+    headings = tuple(folded(text_of(title)).strip("¶# ") for title in titles)
     is_filled = tree.css_first(_FILLED_BY_A_SCRIPT) or (not text and tree.css_first("script"))
-    return folded(text), folded(headings), "is filled in by a script" if is_filled else ""
+    return folded(text), headings, "is filled in by a script" if is_filled else ""

@@ -51,7 +51,7 @@
   const attributesOf = (element, more) => {
     const kept = KEPT_ATTRIBUTES.map((name) => [name, element.getAttribute(name)]);
     const live = {
-      href: element.getAttribute("href")?.startsWith("#") ? "#" : element.href,
+      href: element.getAttribute("href")?.match(/^#.*/)?.[0] ?? element.href,
       value: element.matches("[type=button], [type=submit]") && element.value,
       checked: element.checked,
       disabled: element.matches(":disabled"),

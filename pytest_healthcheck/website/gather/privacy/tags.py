@@ -35,6 +35,12 @@ _DENIED_BY_DEFAULT = re.compile(
 )
 
 
+# gtag.js does nothing until it is given a property to report to.
+_CONFIGURED_LATER = re.compile(
+    r"""(?:function\s+(?!gtag\b)\w+|\bif)\s*\([^{}]{0,200}\{[^}]{0,1000}gtag\(\s*["']config"""
+)
+
+
 class Tag(NamedTuple):
     url: str
     written: str
@@ -48,7 +54,7 @@ class PageTags(NamedTuple):
     handles_consent: bool
     """A script speaks of consent, so it may draw a banner."""
     consent_mode: bool
-    """Google's tags are told to store nothing until the visitor agrees."""
+    """Google's tags are, or may be, told to store nothing until the visitor agrees."""
 
 
 class _Code(NamedTuple):
@@ -79,6 +85,9 @@ def read_tags(tree: "LexborHTMLParser", source: PageSource) -> PageTags:
             found += code.sources
             handles_consent |= code.handles_consent
             consent_mode |= code.consent_mode
+            # Consent mode's defaults may stand in a file of their own, ahead of Google's tags.
+            if is_named("consent-code", attributes.get("src") or ""):
+                consent_mode |= not any("googletagmanager" in tag.url for tag in tags)
         for written, waits in found:
             url = source.resolve(written) if is_script or "//" in written else None
             if url and urls.is_http(url):
@@ -102,7 +111,8 @@ def _sources(attributes: Mapping[str, str | None]) -> Iterator[tuple[str, bool]]
 
 @lru_cache(maxsize=32)
 def _read_code(code: str) -> _Code:
-    consent_mode = bool(_DENIED_BY_DEFAULT.search(code))
+    consent_mode = "gtag" in code and bool(_CONFIGURED_LATER.search(code))
+    consent_mode |= bool(_DENIED_BY_DEFAULT.search(code))
     if _PAGE_DATA.match(code):
         return _Code((), False, consent_mode)
     waits = bool(_MAY_WAIT.search(code))

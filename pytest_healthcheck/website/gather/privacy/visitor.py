@@ -18,9 +18,12 @@ from pytest_healthcheck.website.gather.privacy.wording import Action, is_named
 _SECONDS_FOR_A_BANNER = 4
 _SECONDS_FOR_A_PANEL = 2
 _QUIET_SECONDS = 1
-# A default may be given for some regions only, so any default that denies counts.
+# gtag.js is idle until it is configured. A default may be given for some regions only, so any
+# default that denies counts.
 _IS_STORAGE_DENIED = """() => {
-  const orders = Array.from(window.dataLayer ?? []).filter((order) => order?.[0] === "consent");
+  const all = (kind) => Array.from(window.dataLayer ?? []).filter((order) => order?.[0] === kind);
+  if (all("js").length && !all("config").length) return true;
+  const orders = all("consent");
   const states = ["analytics_storage", "ad_storage"].map((key) => {
     const given = (kind) => orders.filter((o) => o[1] === kind).map((o) => o[2]?.[key]);
     return given("update").findLast(Boolean) ?? given("default").find((s) => s === "denied");
@@ -38,6 +41,11 @@ class Traffic:
     lacks_consent_script: bool = False
     """One was asked for and did not come, so the page did not behave as it does for visitors."""
 
+    @property
+    def tracks(self) -> bool:
+        met: tuple[Load | Cookie, ...] = (*self.loads, *self.cookies)
+        return any(each.needs_consent for each in met)
+
 
 class Visitor:
     def __init__(self, visit: Visit, page: Page, address: Address, table: TrackerTable) -> None:
@@ -52,11 +60,13 @@ class Visitor:
         await self._visit.open(self._page.url)
         traffic = await self.traffic()
         expects_banner = (
-            any(load.needs_consent or load.is_platform for load in traffic.loads)
-            or any(cookie.needs_consent for cookie in traffic.cookies)
+            traffic.tracks
+            or any(load.is_platform for load in traffic.loads)
             or is_named("banner", self._page.text)
         )
-        seconds = _SECONDS_FOR_A_BANNER if expects_banner else 0
+        seconds = (
+            _SECONDS_FOR_A_BANNER if expects_banner and not traffic.lacks_consent_script else 0
+        )
         return await self.look(lambda screen: screen.banners, seconds)
 
     async def return_to_page(self) -> None:
@@ -79,9 +89,6 @@ class Visitor:
         mouse = self._visit.page.mouse
         await mouse.move(5, 300)
         await mouse.wheel(0, 600)
-        await self.wait()
-
-    async def wait(self) -> None:
         await self._visit.settle(quiet=_QUIET_SECONDS)
 
     async def start_counting(self) -> None:
