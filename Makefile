@@ -30,9 +30,11 @@ tools: .venv/.dev
 docs: .venv/.dev
 	$(BIN)/python -m tests.support.catalogue > docs/checks.md
 
-bench: .venv/.dev
-	$(BIN)/pip install --quiet --requirement benchmarks/requirements.txt
-	$(BIN)/python -m benchmarks $(ARGS)
+# In an environment of its own, since the development tools slow pytest's start.
+bench:
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --quiet --editable . --requirement benchmarks/requirements.txt
+	.venv-bench/bin/python -m benchmarks $(ARGS)
 
 .venv/.package: pyproject.toml
 	$(PYTHON) -m venv .venv

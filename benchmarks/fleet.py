@@ -1,11 +1,9 @@
-"""Measures the fleet suite's CPU time and peak memory: ``python benchmarks/fleet.py``."""
+"""Generated fleets of two sizes."""
 
-import json
-import os
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
+
+from benchmarks.measure import PYTEST, finished_report, megabytes, seconds
 
 FOLDERS = [f".aget/{name}" for name in ("context", "memory", "persona", "reasoning", "skills")]
 FILES_PER_FOLDER = 5
@@ -25,29 +23,15 @@ def write_fleet(root: Path, size: int) -> None:
     (root / "FLEET_STATE.yaml").write_text(f"agents:\n{entries}")
 
 
-def audit(root: Path, *options: str) -> tuple[float, float, list]:
-    """Give the CPU seconds, the largest process's megabytes, and each agent's results."""
-    report = root / "report.json"
-    command = [sys.executable, "-m", "pytest", "-m", "fleet", f"--healthcheck-json={report}"]
-    process = subprocess.Popen([*command, *options], cwd=root, stdout=subprocess.DEVNULL)
-    _, _, usage = os.wait4(process.pid, 0)
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-    agents = json.loads(report.read_text())["fleet"]["agents"]
-    return usage.ru_utime + usage.ru_stime, megabytes, agents
-
-
-def main() -> None:
+def scale(scratch, options):
     for size in (100, 1000):
-        with tempfile.TemporaryDirectory() as folder:
-            write_fleet(Path(folder), size)
-            results = []
-            for options in ((), ("-n", "2")):
-                seconds, megabytes, agents = audit(Path(folder), *options)
-                print(f"{size:5} agents {' '.join(options):4} {seconds:5.1f} s {megabytes:4.0f} MB")
-                results.append(agents)
-            if results[0] != results[1] or len(agents) != size:
-                sys.exit("the two runs disagree")
-
-
-if __name__ == "__main__":
-    main()
+        root = scratch / str(size)
+        write_fleet(root, size)
+        alone = [*PYTEST, "-m", "fleet", "--healthcheck-json=alone.json"]
+        spread = [*PYTEST, "-m", "fleet", "--healthcheck-json=spread.json", "-n", "2"]
+        taken, with_workers = seconds([alone, spread], root, options.rounds)
+        one, two = (finished_report(root / f"{n}.json")["checks"] for n in ("alone", "spread"))
+        if one != two:
+            sys.exit("the runs with and without workers disagree")
+        memory = megabytes(alone, root)
+        print(f"  {size:5} agents: {taken:.1f} s, {memory:.0f} MB; with -n 2: {with_workers:.1f} s")

@@ -38,7 +38,9 @@ def test_each_python_name_loads_and_is_documented():
 
 
 def test_each_option_and_key_is_documented():
-    text = "".join((REPOSITORY / f"docs/{n}.md").read_text("utf-8") for n in ("configuration", "limits"))
+    text = "".join(
+        (REPOSITORY / f"docs/{n}.md").read_text("utf-8") for n in ("configuration", "limits")
+    )
     names = [f"{options.PREFIX}-{suffix}" for suffix, _, _ in options.OPTIONS]
     keys = [key for table in TABLES.values() for key in keys_of(table)]
     assert [name for name in names if name not in text] == []
