@@ -89,6 +89,6 @@ def scale(scratch, options):
         assert finished_report(scratch / "report.json")["targets"][0]["pages"] == size
         sizes = [(scratch / f"report.{kind}").stat().st_size / 1e6 for kind in ("json", "html")]
         print(
-            f"  {size:6} pages: {times[-1]:.1f} s, {times[-1] / times[0]:.1f} times, {memory:.0f} MB; "
-            f"JSON {sizes[0]:.1f} MB, HTML {sizes[1]:.1f} MB"
+            f"  {size:6} pages: {times[-1]:.1f} s, {times[-1] / times[0]:.1f} times, "
+            f"{memory:.0f} MB; JSON {sizes[0]:.1f} MB, HTML {sizes[1]:.1f} MB"
         )
