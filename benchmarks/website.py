@@ -31,9 +31,9 @@ def python_docs(scratch, options):
         return
     with static_site(options.docs, scratch) as url:
         pages = (path.relative_to(options.docs).as_posix() for path in options.docs.rglob("*.html"))
-        (scratch / "urls.txt").write_text("".join(f"{url}/{page}\n" for page in pages))
+        (scratch / "urls.txt").write_text("".join(f"{url}{page}\n" for page in pages))
         lychee = [BIN / "lychee", "--files-from", "urls.txt", "--scheme", "http"]
-        lychee += ["--include", f"^{re.escape(url)}/", "--exclude", ".*", "--include-fragments"]
+        lychee += ["--include", f"^{re.escape(url)}", "--exclude", ".*", "--include-fragments"]
         lychee += ["--host-request-interval", "0ms", "--no-progress", "--format", "json"]
         commands = {"lychee": lychee, "-m links": audit(url, "-m", "links"), "all": audit(url)}
         times = seconds([*commands.values()], scratch, options.rounds)

@@ -15,8 +15,18 @@ from pytest_healthcheck.core.textfile import Unreadable, read_text
 _ROOT_MARKERS = (".claude", ".aget", ".git", "healthcheck.toml")
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
-# What runs code, sends files away, or writes outside the reports that the user asked for.
-_TRUSTED_KEYS = ("plugins", "llm", "root", "json", "html", "md", "sarif", "report")
+# What runs code, sends files away, weakens the browser, or writes where the user did not ask.
+_TRUSTED_KEYS = (
+    "plugins",
+    "llm",
+    "root",
+    "json",
+    "html",
+    "md",
+    "sarif",
+    "report",
+    "browser-sandbox",
+)
 _MAY_BE_ZERO = ("retries", "retry_after_seconds", "redirects", "depth")
 
 
