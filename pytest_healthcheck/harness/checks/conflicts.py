@@ -18,7 +18,7 @@ from pytest_healthcheck.harness.gather.directives.reader import Statement
 from pytest_healthcheck.harness.gather.directives.scope import areas_differ
 from pytest_healthcheck.harness.gather.directives.words import lexicon
 
-Conflict = tuple[str, Statement, Statement]
+Conflict = tuple[str, tuple[Statement, Statement]]
 """A finding's code, and the two sides."""
 
 _OPPOSED = {
@@ -47,7 +47,7 @@ def conflicts(statements: Iterable[Statement]) -> Iterator[Conflict]:
     for alike in values.values():
         for one, other in combinations(alike[:_MOST_ALIKE], 2):
             if (code := _rival_values(one, other)) and _meet(one, other):
-                yield code, one, other
+                yield code, (one, other)
 
 
 def _opposed_orders(orders: list[tuple[Statement, Order]]) -> Iterator[Conflict]:
@@ -56,47 +56,82 @@ def _opposed_orders(orders: list[tuple[Statement, Order]]) -> Iterator[Conflict]
         for term in order.action.terms:
             by_term[term].append((statement, order))
     for one, limit in orders:
-        if limit.stance in _OPPOSED and (terms := _essence(limit.action.terms)):
+        if limit.stance in _OPPOSED and (terms := _essence(limit.action.core)):
             candidates = min((by_term[term] for term in sorted(terms)), key=len)
             for other, order in candidates[: _MOST_ALIKE * 10]:
-                if _opposed(limit, order, other) and _is_sure(one, other) and _meet(one, other):
-                    yield "stance", one, other
+                if (
+                    _opposed(limit, order, other.is_step)
+                    and _is_sure(one, other)
+                    and _meet(one, other)
+                ):
+                    yield "stance", (one, other)
 
 
 def _essence(terms: Terms) -> Terms:
     """Leave out the words that narrow a ban and add nothing to an order, adverbs among them."""
     words = lexicon()
-    return frozenset(t for t in terms - words.narrowing if t[-2:] != "ly" or t in words.verbs)
+    kept = terms - words.narrowing - words.qualities
+    return frozenset(term for term in kept if term[-2:] != "ly" or term in words.verbs)
 
 
-def _opposed(limit: Order, order: Order, where: Statement) -> bool:
+def _opposed(limit: Order, order: Order, is_step: bool) -> bool:
     """Tell whether ``order`` asks for, or allows, what ``limit`` holds back."""
-    if order.stance not in _OPPOSED[limit.stance] or not _is_instance(order, limit):
+    if order.stance not in _OPPOSED[limit.stance]:
         return False
+    if order.stance is Stance.MUST and is_step and order.force is not Force.FIRM:
+        return False
+    if not _is_instance(order, limit):
+        return order.stance is Stance.MUST and (_uses(order, limit) or _overrules(order, limit))
     wanted, held = order.action, limit.action
-    extra = _essence(wanted.terms - held.terms - held.moment - wanted.incidental)
+    extra = wanted.terms - held.terms - held.moment - wanted.incidental
     occasion = wanted.moment - held.moment - held.terms
     if order.stance is Stance.ASK:
         return limit.force is order.force is Force.FIRM and not extra and not occasion
-    if order.stance is not Stance.MUST:
-        # Leave for a part, or for a case, is an exception.
-        regular = (
-            order.stance is Stance.ALONE and wanted.timing != "if" and not _sets_apart(occasion)
-        )
-        in_full = not extra and (regular or not occasion or _is_routine(wanted, occasion))
-        return limit.force is not Force.SOFT and (in_full or limit.absolute)
-    if where.is_step and order.force is not Force.FIRM:
-        return False
+    if order.stance is Stance.MUST:
+        return _duty_clashes(limit, order, _essence(extra), occasion)
+    return _leave_clashes(limit, order, _essence(extra) | extra & lexicon().qualities, occasion)
+
+
+def _leave_clashes(limit: Order, order: Order, extra: Terms, occasion: Terms) -> bool:
+    """Leave for a part, or for a case, is an exception, unless the limit allows none."""
+    wanted = order.action
+    is_habit = order.stance is Stance.ALONE or limit.stance is Stance.ASK
+    regular = is_habit and wanted.timing != "if" and not _sets_apart(occasion)
+    in_full = not extra and (regular or _is_routine(wanted, occasion))
+    return limit.force is not Force.SOFT and (in_full or limit.absolute)
+
+
+def _duty_clashes(limit: Order, order: Order, extra: Terms, occasion: Terms) -> bool:
+    wanted, broad = order.action, lexicon().broad
+    is_firm = order.force is Force.FIRM
     if limit.stance is Stance.ASK:
-        # "Commit with a sign-off" says how, and only "commit after each task" says when.
+        # "Commit with a clear message" says how, and only "commit after each task" says when.
         says_when = bool(wanted.timing) and _is_routine(wanted, occasion)
-        return not extra and (says_when or (order.force is Force.FIRM and not occasion))
+        return not extra and (says_when or (is_firm and not occasion))
     if limit.stance is Stance.NEVER and limit.force is Force.FIRM:
-        is_case = wanted.timing == "if" and order.force is not Force.FIRM
-        part = extra - wanted.sweeping if order.force is Force.FIRM else extra
-        if not (is_case or _sets_apart(part) or (extra and held.at_home)):
+        is_case = wanted.timing == "if" and not is_firm
+        part = (extra - wanted.sweeping if is_firm else extra) - broad
+        is_elsewhere = bool(extra) and limit.action.at_home
+        if not (is_case or is_elsewhere or part & wanted.parts or _sets_apart(part)):
             return True
-    return extra <= wanted.sweeping and (not occasion or _is_routine(wanted, occasion))
+    return extra <= wanted.sweeping & broad and _is_routine(wanted, occasion)
+
+
+def _uses(order: Order, limit: Order) -> bool:
+    """ "Keep state in global variables" uses what "no global variables" forbids."""
+    wanted, held = order.action, limit.action
+    is_thing = not (held.manner or held.places or held.moment or held.core & lexicon().verbs)
+    is_ban = limit.stance is Stance.NEVER and limit.force is Force.FIRM and is_thing
+    is_general = wanted.places == wanted.means and not wanted.moment
+    return is_ban and is_general and held.core == wanted.means and len(held.core) > 1
+
+
+def _overrules(order: Order, limit: Order) -> bool:
+    """An order that allows no exceptions is at odds with a narrower ban too."""
+    wanted, held = order.action, limit.action
+    is_total = order.absolute and wanted.places <= wanted.sweeping and not wanted.moment
+    is_ban = limit.stance is not Stance.ASK and held.timing != "before"
+    return is_total and is_ban and wanted.core == held.core
 
 
 def _is_sure(one: Statement, other: Statement) -> bool:
@@ -132,7 +167,9 @@ def _is_instance(order: Order, limit: Order) -> bool:
         narrowing -= held.core & _AGES
     if (
         narrowing
-        or _essence(wanted.core - wanted.sweeping - wanted.incidental) - held.terms - held.moment
+        or _essence(wanted.core - (wanted.sweeping - lexicon().verbs) - wanted.incidental)
+        - held.terms
+        - held.moment
     ):
         return False
     if not held.core & wanted.core and _essence(wanted.terms - wanted.incidental) != held.terms:
@@ -198,7 +235,7 @@ def _meet(one: Statement, other: Statement) -> bool:
     if first.contains(second) and second.contains(first):
         return True
     return any(
-        wide.scope.contains(narrow.scope) and (narrow.scope.is_whole or _is_absolute(wide))
+        wide.scope.contains(narrow.scope) and _holds_within(wide, narrow)
         for wide, narrow in ((one, other), (other, one))
     )
 
@@ -213,5 +250,17 @@ def _are_cases(one: Statement, other: Statement) -> bool:
     )
 
 
-def _is_absolute(statement: Statement) -> bool:
-    return isinstance(statement.directive, Order) and statement.directive.absolute
+def _holds_within(wide: Statement, narrow: Statement) -> bool:
+    """A rule for a few files overrides a general one, unless both are firm orders for named files."""
+    if narrow.scope.is_whole:
+        return True
+    first, second = wide.directive, narrow.directive
+    if not (isinstance(first, Order) and isinstance(second, Order)):
+        return False
+    both_firm = first.force is second.force is Force.FIRM and not _is_leave(narrow)
+    return first.absolute or (both_firm and bool(wide.scope.globs) and not narrow.scope.is_special)
+
+
+def _is_leave(statement: Statement) -> bool:
+    stance = statement.directive.stance if isinstance(statement.directive, Order) else None
+    return stance in (Stance.MAY, Stance.NEEDLESS)

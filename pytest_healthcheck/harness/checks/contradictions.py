@@ -35,7 +35,8 @@ def rules_agree(harness: Harness, statements: Statements, review: ContradictionR
     if not any(document.text.strip() for document in harness.guidance):
         raise Skip("no instructions or rules")
     told = set()
-    for code, one, other in conflicts(statements.all):
+    for code, sides in conflicts(statements.all):
+        one, other = sorted(sides, key=lambda side: (side.document.path, side.block.line))
         places = [side.document.at(side.block.line) for side in (one, other)]
         if frozenset(places) not in told:
             told.add(frozenset(places))

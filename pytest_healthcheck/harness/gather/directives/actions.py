@@ -16,6 +16,8 @@ from pytest_healthcheck.harness.gather.directives.words import (
 
 _MOST_READINGS = 12
 _WHERE = ("in", "into", "to", "inside", "within")
+_PARTS = ("for", "in", "inside", "within", "under", "on", "at", "subject", ":", "that", "where")
+_MEANS = ("with", "using", "via", "through", "in", "as")
 _MOST_ITEMS = 5
 _TIMINGS: dict[Role, Timing] = {
     Role.BEFORE: "before",
@@ -67,7 +69,13 @@ def phrases_of(clause: Tokens) -> list[Phrase]:
 
 
 def _is_modal(token: Token) -> bool:
-    return token.role in (Role.DUTY, Role.NEGATION, Role.NEEDLESS) or token.text in ("may", "can")
+    return token.role in (Role.DUTY, Role.NEGATION, Role.NEEDLESS) or token.text in (
+        "may",
+        "can",
+        "allowed to",
+        "permitted to",
+        "free to",
+    )
 
 
 def _has_acting_subject(found: list[Phrase], rest: Tokens) -> bool:
@@ -135,16 +143,28 @@ def terms_of(tokens: Tokens) -> Terms:
         if token.meaning
         and (token.name or token.meaning not in words.light or _is_noun(tokens, at))
         and token.meaning not in words.generic
-        and not (token.text == "changes" or (token.text == "change" and _is_noun(tokens, at)))
+        and not (token.text in ("change", "changes") and _is_vague(tokens, at))
     )
 
 
 _PLAIN = ("exports", "components", "import-paths", "quotes", "letter-case", "test-order")
 
 
+def _is_vague(tokens: Tokens, at: int) -> bool:
+    """Tell "commit your changes" from "schema changes" and "change the schema"."""
+    return is_verb(tokens[0]) if at else tokens[at].text == "changes"
+
+
 def _is_noun(tokens: Tokens, at: int) -> bool:
     """A light verb's word that follows another verb is its object, as in "clear the store"."""
     return at > 0 and is_verb(tokens[0]) and tokens[0].meaning not in ("go", "let", "proceed")
+
+
+def _terms_after(openers: tuple[str, ...], reading: list[tuple[Phrase, list[Token]]]) -> Terms:
+    parts = (
+        tokens for phrase, tokens in reading if phrase.opener and phrase.opener.text in openers
+    )
+    return frozenset().union(*map(terms_of, parts))
 
 
 def _timing(opener: Token) -> Timing:
@@ -188,6 +208,8 @@ def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
         toward=under(Role.TOWARD),
         source=under(Role.SOURCE),
         sweeping=frozenset().union(*(terms_of(t) for phrase, t in reading if phrase.sweeping)),
+        parts=_terms_after(_PARTS, reading),
+        means=_terms_after(_MEANS, reading),
         at_home=any(p.opener and p.opener.text in _WHERE and not terms_of(t) for p, t in reading),
         incidental=frozenset().union(*(_incidental(phrase, tokens) for phrase, tokens in reading)),
     )

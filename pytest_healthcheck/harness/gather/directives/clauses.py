@@ -9,6 +9,7 @@ from pytest_healthcheck.harness.gather.directives.words import (
     Tokens,
     has,
     lexicon,
+    meanings,
 )
 
 OPENERS = (Role.BEFORE, Role.AFTER, Role.CONDITION, Role.PLACE)
@@ -107,6 +108,8 @@ def _labelled(tokens: list[Token]) -> list[Token]:
     first, then = opening(label), opening(text)
     if not first:
         return text
+    if len(label) < 3 and meanings(label) & lexicon().headings["illustrations"]:
+        return []
     if not then or first.role is Role.EXAMPLE:
         return label
     if is_stance_only(label) or is_stance_only(text):
@@ -174,13 +177,20 @@ def _set_in(clause: list[Token], setting: Tokens) -> list[Token]:
 def _starts_anew(clause: Tokens, token: Token, rest: Tokens) -> bool:
     if token.role is Role.TURN:
         return not is_stance_only(clause) or not clause
+    if token.text == "so" and rest:
+        return is_verb(rest[0]) or rest[0].role in (
+            Role.NEGATION,
+            Role.DUTY,
+            Role.LEAVE,
+            Role.CONSENT,
+        )
     if token.role not in (Role.COMMA, Role.CONJUNCTION) or not (following := opening(rest)):
         return False
     if not clause or (token.role is Role.COMMA and rest[0].text in _SUBJECTS):
         return True
     if following.role is Role.NEGATION and following.text in ("not", "never", "no"):
         # In "tabs, not spaces" the rival belongs to the clause.
-        after = opening(rest[rest.index(following) + 1 :])
+        after = next(iter(rest[rest.index(following) + 1 :]), None)
         return bool(after and (is_verb(after) or following.text == clause[0].text == "no"))
     if following.role in _RESTARTS:
         return has(clause, Role.TERM)

@@ -1,5 +1,7 @@
 """Tells an order from a remark, by the form of the clause."""
 
+from itertools import pairwise
+
 from pytest_healthcheck.harness.gather.directives.clauses import is_inflected, is_verb
 from pytest_healthcheck.harness.gather.directives.stance import STANCE_ROLES
 from pytest_healthcheck.harness.gather.directives.words import Role, Token, Tokens, has, lexicon
@@ -40,10 +42,20 @@ def is_order(clause: Tokens) -> bool:
         # A verb that stands in no list shows by the article after it.
         if has(rest[:1], Role.DETERMINER, Role.EVERY) and not first.text.endswith("s"):
             return True
+    if _is_passive(rest) and not has(clause, *STANCE_ROLES):
+        return True
     # "Secrets go in the vault".
     if not has_predicate and any(token.text in _PLACING for token in rest[:3]):
         return not has(clause, *STANCE_ROLES) or _has_ruling_predicate(clause, at)
     return _has_ruling_predicate(clause, at)
+
+
+def _is_passive(rest: Tokens) -> bool:
+    """A custom may be told as a fact: "pull requests are squashed"."""
+    return any(
+        one.text in ("is", "are") and other.meaning in lexicon().verbs and other.text[-1] in "dnt"
+        for one, other in pairwise(rest[:_LONGEST_SUBJECT])
+    )
 
 
 def _governs(lead: Tokens, first: Token) -> bool:
@@ -65,8 +77,11 @@ def _has_ruling_predicate(clause: Tokens, subject: int) -> bool:
     if token.role is Role.OMISSION and not has(before, Role.LEAVE) and has(before, Role.COPULA):
         return False
     if token.text in _DESCRIBING:
-        return has(after, Role.CONSENT, Role.ALONE) or not has(after, Role.TERM)
-    if token.role in (Role.DUTY, Role.NEGATION, Role.NEEDLESS) or token.text == "may":
+        is_passive = token.text == "not" and _is_passive([*before[-1:], *after[:1]])
+        return is_passive or has(after, Role.CONSENT, Role.ALONE) or not has(after, Role.TERM)
+    if token.role in (Role.DUTY, Role.NEGATION, Role.NEEDLESS) or token.text.endswith(
+        ("may", " to")
+    ):
         return True
     light = all(t.meaning in lexicon().light for t in main_part(after)[:1] if t.meaning)
     return light and (has(before, Role.COPULA) or not has(after, Role.TERM))

@@ -14,13 +14,22 @@ from pytest_healthcheck.harness.gather.directives.words import (
 )
 
 _NEVER, _IN = Token(Role.NEGATION, "never"), Token(Role.PLACE, "in")
+_RULINGS = (Role.NEGATION, Role.BAN, Role.LEAVE, Role.DUTY, Role.NEEDLESS)
 _KEEPING = ("edit", "treat", "leave", "keep")
 
 
 def plain_form(clause: list[Token], earlier: Tokens) -> list[Token]:
     """``earlier`` is the clause before, to which a pronoun may refer."""
     clause = _resolved(_without_topic(clause), earlier)
-    for rewrite in (_asking_as_action, _not_needed, _kept_out, _untouchable):
+    for rewrite in (
+        _asking_as_action,
+        _approving_as_action,
+        _not_needed,
+        _kept_out,
+        _untouchable,
+        _bare_verb,
+        _doing_without,
+    ):
         clause = rewrite(clause)
     return clause
 
@@ -49,14 +58,52 @@ def _resolved(clause: list[Token], earlier: Tokens) -> list[Token]:
     cut = next((n for n, token in enumerate(earlier) if token.role is Role.COPULA), len(earlier))
     about = phrases_of(earlier[:cut])[0].tokens
     about = about[1:] if about and is_verb(about[0]) else about
-    return [*clause[:at], *(about or [term("it")]), *clause[at + 1 :]]
+    if not about and clause[at - 1].meaning not in lexicon().standalone:
+        about = [term("it")]
+    return [*clause[:at], *about, *clause[at + 1 :]]
 
 
 def _asking_as_action(clause: list[Token]) -> list[Token]:
     """In "if unsure, ask", asking is the action and no stance."""
-    if has(clause, Role.CONSENT) and meanings(clause) & {"question", "ambiguous"}:
-        end = next((n for n, t in enumerate(clause) if t.role is Role.BEFORE), len(clause))
-        return [term("question") if t.role is Role.CONSENT else t for t in clause[:end]]
+    if not has(clause, Role.CONSENT) or not meanings(clause) & {"question", "ambiguous"}:
+        return clause
+    if "ambiguous" in meanings(clause) and not has(clause, Role.EXCEPTION, Role.ONLY, Role.RATHER):
+        at = [token.role for token in clause].index(Role.CONSENT)
+        near = [t for t in clause[max(at - 1, 0) : at] if t.role in (*STANCE_ROLES, Role.WITHOUT)]
+        said = [_NEVER if token.role is Role.WITHOUT else token for token in near]
+        return [*(said or [Token(Role.DUTY, "always")]), term("question")]
+    end = next((n for n, t in enumerate(clause) if t.role is Role.BEFORE), len(clause))
+    return [term("question") if t.role is Role.CONSENT else t for t in clause[:end]]
+
+
+def _approving_as_action(clause: list[Token]) -> list[Token]:
+    """In "never approve a pull request", approving is the action."""
+    at = next((n for n, token in enumerate(clause) if token.text in ("approve", "confirm")), None)
+    if at is None or has(clause, Role.PERSON, Role.BEFORE) or has(clause[:at], Role.TERM):
+        return clause
+    is_transitive = has(clause[at + 1 : at + 2], Role.TERM, Role.DETERMINER)
+    return [*clause[:at], term(clause[at].text), *clause[at + 1 :]] if is_transitive else clause
+
+
+def _bare_verb(clause: list[Token]) -> list[Token]:
+    """Drop the link in "it is fine to amend" and in "avoid using mocks"."""
+    for at, token in enumerate(clause[1:], 1):
+        is_link = token.text in ("to", "using") and clause[at - 1].role in _RULINGS
+        if is_link and not has(clause[:at], Role.TERM):
+            return [*clause[:at], *clause[at + 1 :]]
+    return clause
+
+
+def _doing_without(clause: list[Token]) -> list[Token]:
+    """Read "write code without semicolons" as "never semicolons in code"."""
+    first = opening(clause)
+    if first and first.text == "write" and not has(clause, *STANCE_ROLES):
+        at = next((n for n, token in enumerate(clause) if token.role is Role.WITHOUT), 0)
+        return (
+            [_NEVER, *clause[at + 1 :], _IN, *clause[clause.index(first) + 1 : at]]
+            if at
+            else clause
+        )
     return clause
 
 

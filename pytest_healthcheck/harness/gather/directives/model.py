@@ -44,6 +44,10 @@ class Action:
     """The terms that stand after "every" or "all"."""
     incidental: Terms = NO_TERMS
     """The terms that give a purpose, as in "for debugging", and so narrow no order."""
+    parts: Terms = NO_TERMS
+    """The terms that can mark off a part, as in "for pages", unlike those of "with care"."""
+    means: Terms = NO_TERMS
+    """The terms of what it is done with."""
     at_home: bool = False
     """It names a place in generic words only, as in "in the repository"."""
 

@@ -149,6 +149,7 @@ def _stance_in(title: str, tokens: Tokens) -> Tokens:
         # "Dos and don'ts" has two stances.
         if is_stance_only(part) and not (has(part, Role.CONJUNCTION) and has(part, Role.NEGATION)):
             said = [t for t in part if not t.meaning and t.role not in _MARKS]
+            said = [Token(Role.BAN, t.text) if t.text == "off limits" else t for t in said]
             words = [token for token in said if token.text[0].isalpha()] or said
             while words[-1].role in (Role.TOWARD, Role.PLACE):
                 words.pop()
@@ -176,6 +177,9 @@ def _continued(prefix: Tokens, tokens: Tokens) -> Tokens:
     if not prefix or prefix[-1] == _COMMA:
         return [*prefix, *tokens]
     first = opening(tokens)
+    if first and first.text == "no" and has(prefix, Role.BAN):
+        # Among anti-patterns, "no tests" is the fault.
+        return ()
     if first and first.role in (Role.NEGATION, Role.DUTY, Role.LEAVE, Role.CONSENT):
         return tokens
     if has(prefix, Role.TERM) and first and is_verb(first) and not has(prefix, Role.CONSENT):
@@ -213,7 +217,7 @@ def _row(block: Block, prefix: Tokens) -> Iterator[Tokens]:
             yield _continued(prefix, cell) if prefix else ()
         elif verdict := _verdict(cell, subject):
             yield [*subject, _COMMA, *verdict] if _has_one_verdict(cells) else ()
-        elif len(cells) == 2 and not has(cell[:1], Role.NEGATION):
+        elif len(cells) == 2:
             yield [*subject, _COLON, *cell]
 
 

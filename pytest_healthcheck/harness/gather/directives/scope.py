@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from pytest_healthcheck.harness.gather.directives.actions import terms_of
 from pytest_healthcheck.harness.gather.directives.clauses import OPENERS, opening
@@ -21,8 +22,6 @@ class Scope:
     """Languages, layers and stages."""
     situation: Terms = NO_TERMS
     """The words of headings that set a case apart, such as "During an incident"."""
-    topics: Terms = NO_TERMS
-    """All the words of its headings."""
 
     def under(self, heading: Tokens) -> "Scope":
         words, said = lexicon(), meanings(heading)
@@ -38,7 +37,6 @@ class Scope:
             self.globs,
             self.areas | (said & words.areas.keys()) | _languages(heading),
             self.situation | (said - words.generic if apart else NO_TERMS),
-            self.topics | said,
         )
 
     @property
@@ -51,9 +49,21 @@ class Scope:
             for glob in self.globs
         )
 
+    @property
+    def is_special(self) -> bool:
+        """Its files are tests, scripts or the like."""
+        words = lexicon()
+        said = meanings(words.tokens(re.sub(r"[\W_]+", " ", " ".join(self.globs))))
+        return bool(said & (words.headings["folders"] | words.headings["situations"]))
+
     def contains(self, other: "Scope") -> bool:
-        """Tell whether it covers some of the other's globs in full."""
-        samples = [_sample(glob) for glob in other.globs]
+        """Tell whether it covers some of the other's files."""
+        endings = {"", *(PurePosixPath(glob).suffix for glob in self.globs)}
+        samples = [
+            _sample(glob) + ending * glob.endswith("*")
+            for glob in other.globs
+            for ending in endings
+        ]
         return not self.globs or any(matches_any(glob, samples) for glob in self.globs)
 
 

@@ -102,12 +102,20 @@ def _action_words(clause: list[Token]) -> list[Token]:
     head = [token for token in clause[:at] if token.meaning not in ("request", "want")]
     if has(head, Role.TERM):
         # What follows "without asking" or "only when asked" tells of the consent.
-        while head[-1].role is not Role.TERM:
+        if head[-1].meaning and any(t.text in _APPROVER for t in head[-3:-1]):
+            head.pop()
+        while head[1:] and head[-1].role is not Role.TERM:
             head.pop()
         tail = clause[at:]
         links = (n for n, t in enumerate(tail) if t.role in (*_LINKS, Role.AFTER))
         start = next((n for n in links if tail[n].text not in _APPROVER), len(tail))
         if not _is_subject_of_approval(head, tail):
+            # "Pull requests need approval before merging".
+            deed = (
+                [t for t in tail[start:] if t.meaning] if has(tail[start:][:1], Role.BEFORE) else []
+            )
+            if deed:
+                return [*deed, *(token for token in head if token.role is Role.TERM)]
             return [*head, *(t for t in tail[start:] if t.role is not Role.BEFORE)]
     tail = clause[at + 1 :]
     roles = [token.role for token in tail]
@@ -126,7 +134,9 @@ def _is_subject_of_approval(head: Tokens, tail: Tokens) -> bool:
     if Role.BEFORE not in (roles := [token.role for token in tail]):
         return False
     after = tail[roles.index(Role.BEFORE) :]
-    return bool(meanings(after) - lexicon().light.keys()) and is_verb(head[_first_term(head)])
+    return bool(meanings(after) - lexicon().light.keys()) and any(
+        map(is_verb, head[_first_term(head) :][:1])
+    )
 
 
 def _with_prerequisite(clause: list[Token]) -> Iterator[Directive]:

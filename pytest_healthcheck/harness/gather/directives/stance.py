@@ -91,7 +91,8 @@ def _on_consent(clause: Tokens) -> tuple[Stance, Force] | None:
         return (Stance.ASK, Force.PLAIN) if has(after, *_DENIALS) else (Stance.ALONE, Force.FIRM)
     if has(after, *_DENIALS) or has(near, Role.EXCEPTION):
         return None
-    return Stance.ASK, Force.FIRM
+    # "Only if the user asks" is as much a ban as leave.
+    return Stance.ASK, Force.PLAIN if has(clause, Role.CONDITION, Role.ONLY) else Force.FIRM
 
 
 def _names_action(clause: Tokens, at: int) -> bool:

@@ -100,7 +100,7 @@ _PIECE = re.compile(
       | (?<![\w.])[\w.@~*-]*/[\w./*@-]*[\w/*]      # a path, or words joined by a slash
       | (?<![\w.])[\w.-]+/(?!\w)
       | \d+(?:[.,]\d+)*
-      | (?<!\w)\.?\w+(?:\.\w+)*(?:\+\+|\#)?
+      | (?<!\w)(?:[Rr]e-|\.)?\w+(?:\.\w+)*(?:\+\+|\#)?
       | [-=]>|[<>]=?|(?<=\s)--?(?=\s)|[,:;()—–|·→.!?%&+≤≥/❌🚫⛔✗✘✅✓✔]""",
     re.VERBOSE,
 )
@@ -161,6 +161,8 @@ class Lexicon:
         self.standalone = self._terms(words["standalone"])
         self.generic = self._terms(words["generic"])
         self.narrowing = self._terms(words["narrowing"])
+        self.qualities = self._terms(words["qualities"])
+        self.broad = self._terms(words["broad"])
         self.routine = self._terms(words["routine"])
         self.measures = self._terms(words["measures"])
         self.settings = self._terms(words["settings"])
@@ -176,9 +178,9 @@ class Lexicon:
             for name, choice in choices.items()
         }
         self._longest: dict[str, int] = {}
-        for key in (*self._roles, *self._meanings, *self._options):
-            first = stem(key[0])
-            self._longest[first] = max(len(key), self._longest.get(first, 1))
+        stemmed = ((stem(first), *rest) for first, *rest in self._roles)
+        for first, *rest in (*stemmed, *self._meanings, *self._options):
+            self._longest[first] = max(len(rest) + 1, self._longest.get(first, 1))
 
     def _terms(self, listed: str) -> frozenset[str]:
         return frozenset(self._meanings.setdefault(_key(term), term) for term in phrases(listed))
@@ -227,7 +229,7 @@ def _pieces(text: str) -> Iterator[tuple[str, bool]]:
             text = pattern.sub(replacement, text)
     opening = True
     for piece in _PIECE.findall(text):
-        word = piece.lower()
+        word = f"re{piece[3:]}".lower() if piece[:3] in ("re-", "Re-") else piece.lower()
         if piece[0] == "`":
             yield from ((f"`{_plain(part)}`", True) for part in word[1:-1].split())
         elif "/" in word and word.replace("/", "").isalpha() and "/" not in (word[0], word[-1]):
