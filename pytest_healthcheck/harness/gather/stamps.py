@@ -17,7 +17,6 @@ _STAMP = re.compile(
     r"(?:^|[|·•—(.] ?| - )[\W_]{0,12}last[ _-]?updated(?: on| at)?[\s*_:|`\"'：—–-]+(?P<date>\w.*)",
     re.IGNORECASE,
 )
-_LABEL = re.compile(r"last[ _-]?updated")
 
 
 @dataclass(frozen=True)
@@ -46,24 +45,22 @@ def read_stamps(harness: Harness, tree: Tree, ignore: GitIgnore) -> Stamps:
     own += [
         tree.document(f".claude/{name}") for name in tree.entries(".claude") if name.endswith(".md")
     ]
-    everything = reversed((*harness.instructions, *own, *harness.wiki))
-    documents = tuple({tree.real(document.path): document for document in everything}.values())
-    return Stamps(
-        documents,
-        {
-            document: stamps
-            for document in documents
-            if (stamps := list(_stamps_in(document))) and not ignore.ignores(document.path)
-        },
-    )
+    documents = tuple(dict.fromkeys((*harness.instructions, *own, *harness.wiki)))
+    # A file that has several names is told once, under the first.
+    dated = {
+        tree.real(document.path): (document, stamps)
+        for document in reversed(documents)
+        if (stamps := list(_stamps_in(document))) and not ignore.ignores(document.path)
+    }
+    return Stamps(documents, dict(dated.values()))
 
 
 def _stamps_in(document: Document) -> Iterator[Stamp]:
-    if not _LABEL.search(document.text.lower()):
+    if "pdated" not in document.text and "PDATED" not in document.text:
         return
     in_code: set[int] | None = None
     for number, line in enumerate(document.text.split("\n"), 1):
-        found = _STAMP.search(line)
+        found = "updated" in line.lower() and _STAMP.search(line)
         if found and (dates := readings(found["date"])) is not None:
             if in_code is None:
                 in_code = {

@@ -22,7 +22,11 @@ _PROSE_PATH = re.compile(
     r"(?<![^\s(\[\"'“（：，、])[\w.-]++(?:/[\w.-]+)+(?:\.[A-Za-z]\w*+|/)(?![\w/<{\[*$-]|\.[\w.])",
     re.ASCII,
 )
-_MAY_POINT = re.compile(r"\]\(\s*([^\s)#]+)|\]: +([^\s#]*\.\w+)|@(?<![\w`/]@)([\w-]*[./]\S+)")
+# Apart, because a pattern that starts with one fixed character is searched many times faster.
+_MAY_POINT = (
+    re.compile(r"\](?:\(\s*([^\s)#]+)|: +([^\s#]*\.\w+))"),
+    re.compile(r"@(?<![\w`/]@)([\w-]*[./]\S+)"),
+)
 _CODE_SPAN = re.compile(r"`[^`]*`")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\b[a-z])[.!?](?:\s|$)|;\s|[。；]")
 _OUTPUT_OPTION = re.compile(
@@ -65,7 +69,8 @@ def pointers_in(inline: Inline, block: Block) -> Iterator[Mention]:
 
 def doubtful_pointers(document: Document, tree: Tree) -> Iterator[Mention]:
     """Find the pointers of a document, which is parsed only if one of them may be dead."""
-    targets = (found[found.lastindex or 0] for found in _MAY_POINT.finditer(document.text))
+    matches = (found for pattern in _MAY_POINT for found in pattern.finditer(document.text))
+    targets = (found[found.lastindex or 0] for found in matches)
     paths = (join(document.folder, target) for target in targets if not re.match(r"\w+:", target))
     if any(path is not None and not tree.exists(path) for path in paths):
         for block in document.blocks:
