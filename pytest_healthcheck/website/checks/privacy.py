@@ -148,7 +148,7 @@ def policy(practices: Practices, policies: Policies) -> Findings:
         at = Location(each.linked_from)
         yield (warn if working else fail)("broken", each.subject, message, at=at)
     if not working and not broken:
-        yield fail("missing", practices.start, "has no link to a privacy policy")
+        yield fail("missing", practices.start, "has no link to a privacy policy", cause="no-policy")
     if working:
         linked = {place for each in (*working, *broken) for place in each.places}
         if Place.FOOTER not in linked:
@@ -195,7 +195,8 @@ def cookie_policy(practices: Practices, policies: Policies) -> Findings:
         message = f"is linked as the cookie policy, but {dead.answer.outcome}"
         yield fail("missing", dead.subject, message, at=Location(dead.linked_from))
     else:
-        yield fail("missing", practices.start, "has no link to a policy that covers cookies")
+        message = "has no link to a policy that covers cookies"
+        yield fail("missing", practices.start, message, cause="no-policy")
 
 
 def _covers_cookies(policy: Policy) -> bool:

@@ -1,5 +1,7 @@
 """What the privacy checks observe in a real browser."""
 
+import pytest
+
 from pytest_healthcheck.core.settings import Tracker
 from pytest_healthcheck.website.checks import privacy
 from tests.support.server import Reply
@@ -20,6 +22,7 @@ from tests.website.privacy.sites import (
 )
 
 BEFORE_ANY_CLICK = [privacy.consent_banner, privacy.pre_consent_cookies]
+TAG_MANAGER = '<script src="https://www.googletagmanager.com/gtm.js?id=GTM-TEST"></script>'
 LOAD = f"document.head.append(Object.assign(new Image(), {{src: '{ANALYTICS_URL}'}}));"
 
 
@@ -105,10 +108,15 @@ def test_an_opt_out_site_that_honours_reject_passes_that_check():
     assert verdicts(observed(site(code, banner("Accept", "Reject")), [privacy.reject])) == {}
 
 
-def test_a_blocked_consent_platform_is_no_missing_banner():
-    results = observed(site(PLATFORM, ANALYTICS), BEFORE_ANY_CLICK)
+@pytest.mark.parametrize(
+    ("parts", "name"),
+    [((PLATFORM, ANALYTICS), "Cookiebot"), ((CONSENT_MODE, TAG_MANAGER), "Google Tag Manager")],
+    ids=["platform", "tag-manager"],
+)
+def test_a_banner_whose_script_is_blocked_is_not_missing(parts, name):
+    results = observed(site(*parts), BEFORE_ANY_CLICK)
     assert verdicts(results) == {"consent-banner": "SKIP"}
-    assert "Cookiebot did not load" in results["consent-banner"].detail
+    assert f"{name} did not load" in results["consent-banner"].detail
 
 
 def test_reject_needs_a_browser():

@@ -88,10 +88,10 @@ def _opens_something(anchor: "LexborNode", written: str) -> bool:
 
 
 def _awaits_footer(tree: "LexborHTMLParser") -> bool:
-    holders = (*tree.css("[id*=footer i], [data-include*=footer i]"), *tree.css("footer"))
-    custom = (node for node in tree.css("body > *, body > * > *") if "-footer" in (node.tag or ""))
-    is_empty = any(not node.css("a") and not text_of(node) for node in (*holders[:1], *custom))
-    return is_empty and tree.css_first("script") is not None
+    custom = [node for node in tree.css("body > *, body > * > *") if "-footer" in (node.tag or "")]
+    holders = tree.css("footer, div:is([id*=footer i], [data-include*=footer i])") + custom
+    is_filled = any(node.css_first("a, img") or text_of(node) for node in holders)
+    return bool(holders) and not is_filled and tree.css_first("script") is not None
 
 
 def _leads_to(label: str, path: str) -> tuple[bool, bool]:

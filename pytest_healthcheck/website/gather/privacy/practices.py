@@ -191,7 +191,11 @@ def _gives_consent(label: str, table: TrackerTable) -> bool:
 
 
 def _withheld_banner(visits: Mapping[str, FirstVisit]) -> str:
-    loads = (load for visit in visits.values() for load in visit.before.loads)
+    loads = [load for visit in visits.values() for load in visit.before.loads]
+    for load in loads:
+        # A tag manager that is told to wait for consent is mostly what brings the banner too.
+        if load.tracker.purpose == "tag-manager" and not (load.ran or load.unasked):
+            return f"{load.tracker.name} did not load"
     platform = next((load for load in loads if load.is_platform and load.hosted), None)
     if any(visit.before.lacks_consent_script for visit in visits.values()):
         return f"{platform.tracker.name if platform else 'a consent script'} did not load"

@@ -82,6 +82,10 @@ class Visitor:
         if not await screen.press(Action.SETTINGS):
             return screen
         await self._visit.settle(quiet=0.2)
+        if not self._address.is_internal(self._address.audited(self._visit.page.url)):
+            # The settings are a link to another site, whose own banner is none of our business.
+            await self.return_to_page()
+            return await self.look(lambda now: now.banners)
         return await self.look(lambda now: any(banner.has_switches for banner in now.banners))
 
     async def linger(self) -> None:
@@ -109,7 +113,7 @@ class Visitor:
         lacks_consent_script = any(
             each.kind == "script" and each.url not in self._answered
             for each, tracker in asked
-            if (tracker.purpose == "consent" if tracker else is_named("consent-code", each.url))
+            if (tracker.purpose == "consent" if tracker else _speaks_of_consent(each.url))
         )
         is_denied = any(_SENT_WHILE_DENIED in each.url for each in requests)
         with suppress(playwright_error()):
@@ -135,3 +139,8 @@ class Visitor:
             tracker = self._table.of_cookie(name, domain, third_party=is_foreign)
             cookies.append(Cookie(name, tracker, at))
         return tuple(cookies)
+
+
+def _speaks_of_consent(url: str) -> bool:
+    """The query is left out: advertisers pass the visitor's consent along in it."""
+    return is_named("consent-code", url.partition("?")[0])
