@@ -68,6 +68,7 @@ def test_weight_is_the_page_and_each_file_once(total, status):
         ('<img src="/small">' * 3 + '<img src="/big" loading="lazy">', "PASS"),
         ('<video src="/big"></video><a href="/big">download</a>', "PASS"),
         ('<script nomodule src="/big"></script>', "PASS"),
+        ('<iframe loading="lazy" src="/big"></iframe>', "PASS"),
         ('<noscript><img src="/big"></noscript>', "PASS"),
         ('<meta property="og:image" content="/big">', "PASS"),
     ],

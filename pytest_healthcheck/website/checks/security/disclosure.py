@@ -48,7 +48,7 @@ def disclosure(crawl: Crawl, exposure: Exposure) -> Findings:
     for url in exposure.files:
         path, fix = address.subject(url), "Remove it, and replace every secret that it gave away."
         if not address.from_folder:
-            yield fail("exposed-file", path, "is served to anyone", fix=fix)
+            yield fail("exposed-file", path, "is served", fix=fix)
         elif url.endswith(GIT_HEAD):
             # A folder that is published by a push is a checkout, and its host leaves .git out.
             message = "is in the built folder, and is published if the folder is copied whole"

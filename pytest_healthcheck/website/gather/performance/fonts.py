@@ -54,7 +54,10 @@ def read_font_hints(tree: "LexborHTMLParser", source: PageSource) -> Hints:
     links = " ".join(source.headers.all("link"))
     preloads = ["crossorigin" in rest.lower() for rest in _PRELOAD_HEADER.findall(links)]
     connections = []
-    for node in tree.tags("link"):
+    # The references tell whether a search of the whole tree can find anything.
+    mentions = {(each.element, each.kind) for each in source.references}
+    scope = tree.head if tree.head and ("link", Kind.PRELOAD) not in mentions else tree
+    for node in scope.css("link"):
         attributes = node.attributes
         relations = (attributes.get("rel") or "").lower().split()
         if "preload" in relations and (attributes.get("as") or "").lower() == "font":
@@ -62,7 +65,8 @@ def read_font_hints(tree: "LexborHTMLParser", source: PageSource) -> Hints:
         elif "preconnect" in relations:
             url = source.resolve(attributes.get("href") or "") or ""
             connections += [urls.host_of(url)] if urls.is_http(url) else []
-    faces = dict.fromkeys(face for node in tree.tags("style") for face in faces_in(node.text()))
+    styles = tree.tags("style") if any(element == "css" for element, _ in mentions) else ()
+    faces = dict.fromkeys(face for node in styles for face in faces_in(node.text()))
     return Hints(tuple(faces), tuple(preloads), tuple(connections))
 
 

@@ -48,15 +48,11 @@ class Loads:
 @page_reader(Loads)
 def read_loads(tree: "LexborHTMLParser", source: PageSource) -> PageLoads:
     # The references tell which searches of the tree can find anything.
-    mentioned = [each for each in source.references if each.kind is not Kind.LINK]
+    mentioned = [each for each in source.references if each.element != "a"]
     elements = {each.element for each in mentioned}
     others = [each.written for each in mentioned if each.kind in _FETCHED_WHOLE]
-    idle = {
-        node.attributes.get("src")
-        for tag in elements & {"script", "iframe"}
-        for node in tree.tags(tag)
-        if _is_idle(node.attributes)
-    }
+    may_idle = (node for tag in elements & {"script", "iframe"} for node in tree.tags(tag))
+    idle = {node.attributes.get("src") for node in may_idle if _is_idle(node.attributes)}
     backdrops = list(_own_backgrounds(tree)) if "css" in elements else []
     for node in tree.css("video, audio") if elements & {"video", "audio", "source"} else ():
         backdrops.append(node.attributes.get("poster") or "")

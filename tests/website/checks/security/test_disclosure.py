@@ -2,6 +2,7 @@ import pytest
 
 from pytest_healthcheck.website.checks.security.disclosure import disclosure
 from tests.support.files import write_tree
+from tests.support.nginx import static_site
 from tests.support.server import Reply
 from tests.support.site import judge_site, links_to
 
@@ -75,6 +76,16 @@ def test_a_probe_that_is_dropped_is_told():
     result = judge_site(disclosure, HOME | {"/.env": lambda request: None})
     assert (result.status, result.partial) == ("PASS", True)
     assert "/.env gives no answer" in result.detail
+
+
+def test_what_real_nginx_gives_away(tmp_path):
+    files = {"index.html": '<img src="img/a.png">', "img/a.png": "x", ".env": "A=1"}
+    with static_site(write_tree(tmp_path / "site", files), tmp_path, "autoindex on;") as url:
+        assert judge_site(disclosure, url).codes == [
+            ("FAIL", "exposed-file", "/.env"),
+            ("WARN", "listing", "/img/"),
+            ("WARN", "version", "Server"),
+        ]
 
 
 def test_a_built_folder_is_probed_too(tmp_path):

@@ -15,6 +15,7 @@ from pytest_healthcheck.website.gather.net.answer import Answer
 from pytest_healthcheck.website.gather.net.client import Client
 from pytest_healthcheck.website.gather.net.fetcher import Fetcher
 from tests.support.judging import judge_all
+from tests.support.nginx import free_ports, nginx
 from tests.support.server import Reply, redirect
 from tests.support.site import judge_site, judge_site_all
 from tests.support.tls import Authority
@@ -90,6 +91,22 @@ def test_old_protocols_warn(serve, authority, lowest, accepted):
     context.minimum_version = ssl.TLSVersion[lowest]
     result = judge_site(tls, serve(HOME, tls=context))
     assert result.codes == [("WARN", "old-protocol", version) for version in accepted]
+
+
+def test_old_protocols_of_real_nginx(authority, tmp_path):
+    [port], identity = free_ports(1), authority.issue()
+    server = f"""server {{
+        listen 127.0.0.1:{port} ssl;
+        ssl_certificate {identity.certificate};
+        ssl_certificate_key {identity.key};
+        ssl_protocols TLSv1 TLSv1.2;
+        ssl_ciphers DEFAULT:@SECLEVEL=0;
+        default_type text/html;
+        return 200 "<h1>Hi</h1>";
+    }}"""
+    with nginx(server, tmp_path):
+        result = judge_site(tls, f"https://127.0.0.1:{port}")
+    assert result.codes == [("WARN", "old-protocol", "TLS 1.0")]
 
 
 def test_plain_http_on_loopback_is_skipped():
