@@ -21,6 +21,8 @@ _KEEPING = ("edit", "treat", "leave", "keep")
 def plain_form(clause: list[Token], earlier: Tokens) -> list[Token]:
     """``earlier`` is the clause before, to which a pronoun may refer."""
     clause = _resolved(_without_topic(clause), earlier)
+    if not has(clause, *STANCE_ROLES, Role.WITHOUT, Role.SOURCE):
+        return clause
     for rewrite in (
         _asking_as_action,
         _approving_as_action,

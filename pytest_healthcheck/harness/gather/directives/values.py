@@ -22,6 +22,10 @@ _ABOVE = ("over", "above", "+")
 _OPPOSITE: dict[Bound, Bound] = {"most": "least", "least": "most"}
 
 
+def may_pick(clause: Tokens) -> bool:
+    return any(token.option for token in clause) or sum(token.name for token in clause) == 1
+
+
 def picks(clause: Tokens, found: list[Phrase]) -> Iterator[Pick]:
     """Give the options of known choices that an affirming clause takes."""
     options = {token.option for token in clause if token.option}

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from enum import StrEnum, auto
+from enum import IntEnum, auto
 from functools import cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from pytest_healthcheck.harness.gather.english import phrases, stem, word_lists
 
 
-class Role(StrEnum):
+class Role(IntEnum):
     """The keys of grammar.toml, and what the tokenizer adds to them."""
 
     NEGATION = auto()
@@ -93,6 +94,7 @@ _PUNCTUATION = {
     **dict.fromkeys(("→", "->", "=>"), Role.COLON),
     **dict.fromkeys(".!?", Role.STOP),
 }
+_ROLE = attrgetter("role")
 _NUMBERS = {"two": "2", "three": "3", "four": "4", "five": "5", "eight": "8", "ten": "10"}
 _PIECE = re.compile(
     r"""`[^`]+`
@@ -104,6 +106,7 @@ _PIECE = re.compile(
       | [-=]>|[<>]=?|(?<=\s)--?(?=\s)|[,:;()—–|·→.!?%&+≤≥/❌🚫⛔✗✘✅✓✔]""",
     re.VERBOSE,
 )
+_CONTRACTED = re.compile(r"['’]|\.[gGeE]\b|annot|ANNOT")
 _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in (
@@ -134,7 +137,7 @@ class Lexicon:
             for phrase in phrases(listed)
         }
         self._roles = {
-            tuple(phrase.split()): Role(role)
+            tuple(phrase.split()): Role[role.upper()]
             for role, listed in grammar["roles"].items()
             for phrase in phrases(listed)
         }
@@ -177,10 +180,13 @@ class Lexicon:
             )
             for name, choice in choices.items()
         }
-        self._longest: dict[str, int] = {}
-        stemmed = ((stem(first), *rest) for first, *rest in self._roles)
-        for first, *rest in (*stemmed, *self._meanings, *self._options):
-            self._longest[first] = max(len(rest) + 1, self._longest.get(first, 1))
+        keys = (
+            *(tuple(map(stem, words)) for words in self._roles),
+            *self._meanings,
+            *self._options,
+        )
+        # By its first two words, the length of the longest phrase that starts so.
+        self._longest = {key[:2]: len(key) for key in sorted(keys, key=len)}
 
     def _terms(self, listed: str) -> frozenset[str]:
         return frozenset(self._meanings.setdefault(_key(term), term) for term in phrases(listed))
@@ -190,26 +196,33 @@ class Lexicon:
 
     def tokens(self, text: str) -> list[Token]:
         pieces = list(_pieces(text))
-        words = [word for word, _ in pieces]
-        stems = [stem(word.strip("`")) for word in words]
+        words = tuple(word for word, _ in pieces)
+        stems = tuple(stem(word.strip("`")) for word in words)
         tokens, at = [], 0
         while at < len(words):
-            for size in range(min(self._longest.get(stems[at], 1), len(words) - at), 0, -1):
-                span = slice(at, at + size)
-                if token := self._match(tuple(words[span]), tuple(stems[span]), pieces[at][1]):
-                    break
-            tokens.append(token or _unknown(words[at], stems[at], pieces[at][1]))
+            size = self._span(words, stems, at)
+            tokens.append(self._token(words[at : at + size], stems[at : at + size], pieces[at][1]))
             at += size
         return tokens
 
-    def _match(self, words: tuple[str, ...], stems: tuple[str, ...], name: bool) -> Token | None:
+    def _span(self, words: tuple[str, ...], stems: tuple[str, ...], at: int) -> int:
+        """Give the length of the longest phrase that starts here."""
+        for end in range(
+            min(at + self._longest.get(stems[at : at + 2], 1), len(words)), at + 1, -1
+        ):
+            key = stems[at:end]
+            if words[at:end] in self._roles or key in self._meanings or key in self._options:
+                return end - at
+        return 1
+
+    def _token(self, words: tuple[str, ...], stems: tuple[str, ...], name: bool) -> Token:
         if words in self._roles:
             return Token(self._roles[words], " ".join(words))
         meaning, option = self._meanings.get(stems), self._options.get(stems)
         if stems in self._as_code and not name:
             option = None
         if meaning is None and option is None:
-            return None
+            return _unknown(" ".join(words), "-".join(stems), name)
         return Token(Role.TERM, " ".join(words), meaning or "-".join(stems), name, option)
 
 
@@ -224,7 +237,7 @@ def _unknown(word: str, stemmed: str, name: bool) -> Token:
 
 def _pieces(text: str) -> Iterator[tuple[str, bool]]:
     """Give each word in lower case, and whether it is a name. Code keeps its backticks."""
-    if "'" in text or "’" in text or "." in text[:-1] or "annot" in text:
+    if _CONTRACTED.search(text):
         for pattern, replacement in _REWRITES:
             text = pattern.sub(replacement, text)
     opening = True
@@ -251,7 +264,12 @@ def term(meaning: str) -> Token:
 
 
 def has(tokens: Tokens, *roles: Role) -> bool:
-    return any(token.role in roles for token in tokens)
+    return not set(roles).isdisjoint(map(_ROLE, tokens))
+
+
+def find(tokens: Tokens, *roles: Role) -> int:
+    """Give the index of the first token with one of the roles, or the length."""
+    return next((at for at, token in enumerate(tokens) if token.role in roles), len(tokens))
 
 
 def meanings(tokens: Tokens) -> frozenset[str]:
