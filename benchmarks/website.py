@@ -4,10 +4,9 @@ import random
 import re
 import time
 
-from tests.support.nginx import static_site
-
 from benchmarks.measure import BIN, PYTEST, finished_report, megabytes, seconds
 from pytest_healthcheck.core.settings import Limits
+from tests.support.nginx import static_site
 from tests.support.server import NOT_FOUND, Server
 
 DELAY = 0.05

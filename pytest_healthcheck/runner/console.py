@@ -51,13 +51,13 @@ class Console:
 
     def show(self, report: Report) -> None:
         terminal = self._terminal
+        if self._warnings_folded and self._detail is Detail.BRIEF:
+            terminal.write_line("A check that warns counts as passed, with a HealthWarning.")
         terminal.write_sep("=", "healthcheck", bold=True)
         unicode = _can_print("✓⚠✗—·…")
         for line in lines(report, self._detail):
             text = line.text if unicode else to_ascii(line.text)
             terminal.write_line(text, bold=line.bold, **_MARKUP.get(line.tone, {}))
-        if self._warnings_folded and self._detail is Detail.BRIEF:
-            terminal.write_line("pytest counts each WARN as a passed test with a HealthWarning.")
         if os.environ.get("GITHUB_ACTIONS") == "true":
             for command in github.annotations(report):
                 terminal.write_line(command if unicode else to_ascii(command))

@@ -1,9 +1,7 @@
 """Sets a run up, in the order of pytest's start-up hooks."""
 
-import hashlib
 import pickle
 import signal
-import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -15,7 +13,6 @@ from pytest_healthcheck import options
 from pytest_healthcheck.core.case import ROOT_ID, Case
 from pytest_healthcheck.core.config import load_settings
 from pytest_healthcheck.core.errors import ConfigError
-from pytest_healthcheck.core.folders import user_cache
 from pytest_healthcheck.core.redaction import Redactor
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.report.text import one_line
@@ -27,6 +24,7 @@ from pytest_healthcheck.runner.activation import (
 )
 from pytest_healthcheck.runner.catalogue import load_suites
 from pytest_healthcheck.runner.collection import KEYWORD, Collection, markers_of
+from pytest_healthcheck.runner.isolation import isolate
 from pytest_healthcheck.runner.outcomes import Outcomes
 from pytest_healthcheck.runner.outputs import Outputs
 from pytest_healthcheck.runner.plan import Plan, make_plan, suite_names, verify_ids
@@ -37,31 +35,14 @@ _COMMANDS = ("explain", "issues")
 
 
 def prepare(config: pytest.Config, parser: pytest.Parser, args: list[str]) -> None:
-    """Before conftests load: keep a checks-only run from importing or writing in the project."""
+    """Do what must happen before conftests load."""
     given = config.known_args_namespace
     with _usage_errors():
         reject_spaced_paths(config)
         activation = read_activation(config, given)
     is_command = any(getattr(given, options.dest(name)) is not None for name in _COMMANDS)
-    if not is_command and not activation.active:
-        return
-    unknown = parser.parse_known_and_unknown_args(args)[1]
-    # The value of an option that a conftest declares looks like a path until then.
-    exists = [
-        p
-        for p in activation.paths
-        if (config.invocation_params.dir / p.partition("::")[0]).exists()
-    ]
-    if exists if unknown else not activation.checks_only(options.MARKERS):
-        return
-    if unknown:
-        _write_no_bytecode(config)
-    else:
-        given.noconftest = True
-    project = hashlib.sha256(bytes(config.rootpath)).hexdigest()[:16]
-    parser.addini(
-        "cache_dir", "Cache directory path", default=str(user_cache() / "pytest" / project)
-    )
+    if is_command or activation.active:
+        isolate(config, parser, args, activation)
 
 
 def configure(config: pytest.Config) -> None:
@@ -166,11 +147,6 @@ class _Idle:
             "Add --healthcheck=harness, website, fleet or all.",
             yellow=True,
         )
-
-
-def _write_no_bytecode(config: pytest.Config) -> None:
-    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    config.add_cleanup(lambda: setattr(sys, "dont_write_bytecode", before))
 
 
 def _interrupt_on_sigterm(config: pytest.Config) -> None:

@@ -85,12 +85,21 @@ def test_checks_alone_import_and_write_nothing_in_the_project(project, audit, mo
 def test_conftests_load_where_an_option_needs_them(project, audit, monkeypatch):
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     conftest = "def pytest_addoption(parser):\n    parser.addoption('--colour')\n"
-    before = snapshot(
-        project({"conftest.py": conftest, "pytest.ini": "[pytest]\naddopts = --colour red"})
-    )
-    run = audit("-m", "harness")
+    before = snapshot(project({"conftest.py": conftest}))
+    run = audit("-m", "harness", "--colour", "red")
     assert (run.exit, run.gate) == (0, "PASS")
     assert snapshot(audit.folder) == before
+
+
+@pytest.mark.parametrize("args", [(), ("-n", "1")])
+def test_checks_alone_need_none_of_the_projects_plugins(project, audit, args):
+    settings = (
+        "[pytest]\naddopts = --strict-config --reruns 2 --snapshot=off\nasyncio_mode = auto\n"
+        "filterwarnings =\n    error\n    ignore::not_installed.OldWarning\n"
+    )
+    project({**BROKEN_CONFTEST, "pytest.ini": settings})
+    run = audit("-m", "harness", *args)
+    assert (run.exit, run.gate) == (0, "PASS")
 
 
 def test_a_conftest_that_lists_the_plugin_registers_it_once(project, audit):

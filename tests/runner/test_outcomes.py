@@ -30,7 +30,7 @@ def test_a_warn_passes_and_shows_everywhere(project, audit):
     assert [w["category"] for w in theirs["warnings"]] == ["HarnessHealthWarning"]
 
 
-@pytest.mark.parametrize("args", [(), ("-W", "error"), ("-p", "no:warnings")])
+@pytest.mark.parametrize("args", [(), (".",), ("-W", "error"), ("-p", "no:warnings")])
 def test_warning_filters_change_no_verdict(project, audit, args):
     project({**WARNS, "pytest.ini": "[pytest]\nfilterwarnings = error"})
     run = audit("-m", "harness", *args)

@@ -1,0 +1,62 @@
+"""Keeps a run of checks alone from needing, importing or writing anything in the project.
+
+An audit is often installed apart from the project's own test plugins, whose options and
+settings pytest would then reject.
+"""
+
+import gc
+import hashlib
+import sys
+
+import pytest
+
+from pytest_healthcheck import options
+from pytest_healthcheck.core.folders import user_cache
+from pytest_healthcheck.runner.activation import Activation, typed_args
+
+# Evidence is many small objects that live until the end, so frequent collections only cost time.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+
+
+def isolate(
+    config: pytest.Config, parser: pytest.Parser, args: list[str], activation: Activation
+) -> None:
+    """Call it before conftests load. It does nothing if the project's tests run too."""
+    unknown, typed = parser.parse_known_and_unknown_args(args)[1], typed_args(config)
+    needs_conftests = any(flag in typed for flag in unknown)
+    if needs_conftests:
+        # The value of an option that a conftest declares looks like a path until then.
+        here = config.invocation_params.dir
+        if any((here / path.partition("::")[0]).exists() for path in activation.paths):
+            return
+        _write_no_bytecode(config)
+    elif activation.checks_only(options.MARKERS):
+        config.known_args_namespace.noconftest = True
+        args[:] = [arg for arg in args if arg not in unknown]
+        _forget_their_settings(config, parser)
+        _collect_garbage_rarely(config)
+    else:
+        return
+    project = hashlib.sha256(bytes(config.rootpath)).hexdigest()[:16]
+    cache = user_cache() / "pytest" / project
+    parser.addini("cache_dir", "Cache directory path", default=str(cache))
+
+
+def _forget_their_settings(config: pytest.Config, parser: pytest.Parser) -> None:
+    # A filter may name a module that is not installed. The list is cached, so it stays empty.
+    if config.pluginmanager.has_plugin("warnings"):
+        config.getini("filterwarnings").clear()
+    # pytest has no public way to list these. Without it, they are only warned about.
+    for key in getattr(config, "_get_unknown_ini_keys", set)():
+        parser.addini(key, "a setting of the project's own tests")
+
+
+def _write_no_bytecode(config: pytest.Config) -> None:
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    config.add_cleanup(lambda: setattr(sys, "dont_write_bytecode", before))
+
+
+def _collect_garbage_rarely(config: pytest.Config) -> None:
+    before = gc.get_threshold()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    config.add_cleanup(lambda: gc.set_threshold(*before))
