@@ -10,6 +10,8 @@ from pytest_healthcheck.core.status import Status
 from pytest_healthcheck.website.gather.browser.measurements import Figure, Measurements
 from pytest_healthcheck.website.gather.browser.tour import Tour
 
+_TIMED = (Figure.PERFORMANCE, Figure.LCP, Figure.TBT)
+
 
 @dataclass(frozen=True)
 class Score:
@@ -58,7 +60,7 @@ def graded(
 
     :param wording: what the page has, with a format field for the value.
     """
-    errors, passed = [], []
+    errors, passed = [], {}
     for path, page in tour.pages.items():
         try:
             reading, runs = page.reading(figure, lambda v: limits.status(v).rank >= confirm.rank)
@@ -70,14 +72,18 @@ def graded(
         told += f" (median of {runs})" if runs > 1 else ""
         status = limits.status(reading.value)
         if status is Status.PASS:
-            passed.append(f"{path} has {told}")
+            passed[path] = told
             continue
         culprits = f", owing to {', '.join(reading.culprits)}" if reading.culprits else ""
         yield (fail if status is Status.FAIL else warn)(code, path, f"has {told}{culprits}")
     if len(tour.pages) > 1:
-        yield Note(f"{len(tour.pages)} pages", tuple(passed))
+        yield Note(
+            f"{len(tour.pages)} pages", tuple(f"{path} has {told}" for path, told in passed.items())
+        )
     else:
-        yield from map(Note, passed)
+        yield from map(Note, passed.values())
+    if figure in _TIMED:
+        yield from map(Note, tour.caveats)
     yield from remarks(tour, *errors)
 
 
@@ -86,7 +92,6 @@ def remarks(tour: Tour[Any], *more_errors: str) -> Iterator[Note | Partial]:
     if tour.blocked:
         hosts = "1 other host" if len(tour.blocked) == 1 else f"{len(tour.blocked)} other hosts"
         yield Note(f"loaded without {hosts}", tuple(f"blocked: {host}" for host in tour.blocked))
-    yield from map(Note, tour.caveats)
     if errors := (*tour.errors, *more_errors):
         yield Partial()
         more = f" (and {len(errors) - 1} more)" if len(errors) > 1 else ""

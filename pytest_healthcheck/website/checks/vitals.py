@@ -65,7 +65,7 @@ def lcp(lighthouse: Lighthouse, limits: PaintSeconds) -> Findings:
     Largest Contentful Paint is a Core Web Vital: the time until the largest image or block of
     text is on the screen.
     """
-    yield from graded(lighthouse, Figure.LCP, limits, "slow", "its largest paint after {:.2f}", "s")
+    yield from graded(lighthouse, Figure.LCP, limits, "slow", "a largest paint at {:.2f}", "s")
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ def inp(measured: Responsiveness, limits: Milliseconds) -> Findings:
     """
     if isinstance(measured.tour, Interactions):
         # One slow frame on a busy machine is enough for a WARN, so that is confirmed too.
-        wording = "its slowest response after {:.0f}"
+        wording = "a slowest response of {:.0f}"
         yield from graded(measured.tour, Figure.INP, limits, "slow", wording, "ms", Status.WARN)
         return
     yield Note("INP needs Playwright, so Total Blocking Time stands in")

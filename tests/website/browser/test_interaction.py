@@ -37,6 +37,13 @@ def test_the_slow_control_is_found_and_named(culprit):
     assert reading.culprits == (culprit,)
 
 
+def test_a_frame_that_takes_the_focus_does_not_hide_the_slow_key():
+    body = f'<iframe title="Video" srcdoc="<input>"></iframe><script>onkeydown = {SLOW}</script>'
+    reading = slowest({"/": page(body)})
+    assert reading.value >= 1200 - 8
+    assert reading.culprits == ("the Tab key",)
+
+
 def test_clicks_send_nothing_but_harmless_gets_and_never_leave_the_page(serve):
     body = """<form action="/submitted"><input name="q"><button>Send</button></form>
         <a href="/linked" rel="nofollow"><button>Go</button></a>
@@ -48,7 +55,9 @@ def test_clicks_send_nothing_but_harmless_gets_and_never_leave_the_page(serve):
         <button onclick="new WebSocket('/socket')">Chat</button>
         <button onclick="confirm('Sure?') && fetch('/confirmed')">Ask</button>
         <button onclick="history.pushState(0, '', '/tab'); fetch('/read')">More</button>
-        <script>onpagehide = () => navigator.sendBeacon('/left')</script>"""
+        <button onclick="history.back()">Back</button>
+        <script>var navigation = document.body;
+        onpagehide = () => navigator.sendBeacon('/left')</script>"""
     site = serve({"/": page(body)})
     slowest(site, exclude=("/private/*",))
     by_browser = [r for r in site.requests if "Chrome" in r.headers["User-Agent"]]

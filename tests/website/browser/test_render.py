@@ -2,9 +2,9 @@
 
 import pytest
 
+from pytest_healthcheck.website.checks.links import internal
 from pytest_healthcheck.website.checks.site import coverage
 from pytest_healthcheck.website.gather.crawl.result import Crawl
-from pytest_healthcheck.website.gather.net.answer import State
 from tests.support.server import Reply
 from tests.support.site import gathered, judge_site
 from tests.website.browser.pages import PATIENT
@@ -38,8 +38,8 @@ def test_links_that_only_a_script_makes_are_followed(browser, app):
         assert set(pages) == {"/", "/old", "/plants", "/tools"}
         assert "Città" in pages["/"].text
         assert pages["/old"].redirects_to == f"{app.url}/plants"
-        broken = {url for url, answer in crawl.answers.items() if answer.state is State.BROKEN}
-        assert broken == {f"{app.url}/gone.pdf", f"{app.url}/typo"}
+        result = judge_site(internal, app, crawl)
+        assert {finding.subject for finding in result.findings} == {"/gone.pdf", "/typo"}
 
 
 def test_without_a_browser_the_shell_is_an_error_that_says_why(app):

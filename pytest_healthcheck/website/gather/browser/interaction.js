@@ -10,14 +10,24 @@
   const CLICKABLE = 'button, summary, [onclick], [role=button], [role=tab], [role=switch], ' +
     '[role=checkbox], [role=menuitem], [type=button], [type=checkbox], [type=radio]';
   const TYPABLE = 'textarea, input:not([type]), [type=text], [type=search], [type=email]';
-  const LEAVES = 'a[href]:not([href^="#"]), area, select, [type=file], [download]';
+  const LEAVES = 'a[href]:not([href^="#"]), area, iframe, select, [type=file], [download]';
   const DESTRUCTIVE = /\b(log.?out|log.?off|sign.?out|delete|unsubscribe)\b/i;
   const LAST_KEY = 'F8';
   const SHORTEST_EVENT = 16;
+  const LONGEST_WAIT = 10_000;
+
+  // A page's own variables may take these names.
+  const { navigation, performance } = window;
 
   const entries = [];
   new PerformanceObserver((list) => entries.push(...list.getEntries()))
     .observe({ type: 'event', durationThreshold: SHORTEST_EVENT });
+
+  // Timings arrive late, and only for slow events. A slow last one shows that all are in.
+  addEventListener('keydown', (event) => {
+    const until = performance.now() + 2 * SHORTEST_EVENT;
+    while (event.key === LAST_KEY && performance.now() < until);
+  }, true);
 
   const listening = new WeakSet();
   const listen = EventTarget.prototype.addEventListener;
@@ -62,17 +72,12 @@
 
   window.__healthcheck = {
     start() {
-      window.open = () => null;
+      window.open = window.close = window.print = () => null;
+      history.back = history.forward = history.go = () => {};
       listen.call(window, 'submit', (event) => event.preventDefault(), true);
       navigation.addEventListener('navigate', (event) => {
         if (!event.destination.sameDocument) event.preventDefault();
       });
-      // Timings arrive late, and only for slow events. A slow last one shows that all are in.
-      listen.call(window, 'keydown', (event) => {
-        const until = performance.now() + 2 * SHORTEST_EVENT;
-        while (event.key === LAST_KEY && performance.now() < until);
-      }, true);
-      return LAST_KEY;
     },
 
     // Names what happens from now on, once the last step has been painted.
@@ -98,9 +103,17 @@
       return null;
     },
 
+    // Gives the key to press last, and takes the focus back from any frame.
+    async finish() {
+      await this.step('');
+      document.activeElement?.blur();
+      return LAST_KEY;
+    },
+
     async slowest() {
       const end = steps.at(-1).from;
-      while (!entries.some((entry) => entry.name === 'keydown' && entry.startTime >= end)) {
+      const isLast = (entry) => entry.name === 'keydown' && entry.startTime >= end;
+      while (!entries.some(isLast) && performance.now() < end + LONGEST_WAIT) {
         await new Promise((done) => setTimeout(done, 20));
       }
       const [worst] = entries

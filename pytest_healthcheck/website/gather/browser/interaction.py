@@ -60,7 +60,7 @@ async def _slowest_interaction(url: str, address: Address, visit: Visit) -> Read
     async def step(name: str) -> None:
         await page.evaluate("(name) => __healthcheck.step(name)", name)
 
-    last_key = await page.evaluate("__healthcheck.start()")
+    await page.evaluate("__healthcheck.start()")
     await step("the Tab key")
     await page.keyboard.press("Tab")
     deadline = time.monotonic() + _CLICKING_SECONDS
@@ -76,8 +76,7 @@ async def _slowest_interaction(url: str, address: Address, visit: Visit) -> Read
         # This closes what the click opened, which would cover the other controls.
         await step("the Escape key")
         await page.keyboard.press("Escape")
-    await step("")
-    await page.keyboard.press(last_key)
+    await page.keyboard.press(await page.evaluate("__healthcheck.finish()"))
     slowest = await page.evaluate("__healthcheck.slowest()")
     return Reading(slowest["duration"], (slowest["name"],) if slowest["name"] else ())
 

@@ -48,7 +48,7 @@ def read_report(text: str, *, refused: str = "", judge_https: bool = True) -> tu
             for figure, name in CATEGORIES.items()
         }
         readings |= {figure: _metric(figure, audits) for figure in _METRICS}
-        warnings = tuple(map(str, report.get("runWarnings", ())))
+        warnings = tuple(map(_first_sentence, report.get("runWarnings", ())))
         return Run(readings, warnings, _transfer(audits)), str(report["finalDisplayedUrl"])
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
         raise CheckError(
@@ -60,6 +60,10 @@ def _raise_runtime_error(error: Json | None) -> None:
     if error:
         lost = error["code"] in ("NO_NAVSTART", "NO_TRACING_STARTED")
         raise (LostTrace if lost else CheckError)(f"Lighthouse: {error['message']}")
+
+
+def _first_sentence(text: str) -> str:
+    return " ".join(text.split()).partition(". ")[0].removesuffix(".")
 
 
 def _excused(audits: Json, refused: str, judge_https: bool) -> Iterator[str]:

@@ -13,7 +13,8 @@ from pathlib import Path
 
 from pytest_healthcheck.core.errors import CheckError, Unavailable
 from pytest_healthcheck.core.evidence import Facts, gatherer
-from pytest_healthcheck.core.settings import Settings
+from pytest_healthcheck.core.settings import MB, Settings
+from pytest_healthcheck.core.textfile import Unreadable, read_text
 from pytest_healthcheck.website.gather.browser.programs import Program, output_of
 
 _INSTALL_PLAYWRIGHT = "python -m pip install playwright axe-playwright-python"
@@ -240,8 +241,8 @@ def _from_manifest(package: str, command: Path) -> Program | None:
     # A link into the package, or a Windows shim in node_modules/.bin or the global prefix.
     linked, shims = command.resolve().parent.parent, command.absolute().parent
     for folder in (linked, shims.parent / package, shims / "node_modules" / package):
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            manifest = json.loads((folder / "package.json").read_bytes())
+        with suppress(Unreadable, ValueError, LookupError, TypeError):
+            manifest = json.loads(read_text(folder / "package.json", MB).text)
             if manifest["name"] == package:
                 script = folder / manifest["bin"][package]
                 return Program(package, (node, str(script)), str(manifest["version"]))

@@ -21,6 +21,7 @@ class Tour(Generic[T]):
     blocked: tuple[str, ...] = ()
     """The hosts that the pages asked for and were kept from."""
     caveats: tuple[str, ...] = ()
+    """What may have made the times longer than they are."""
 
     @classmethod
     def of(cls, sample: Sample, gateway: Gateway, audit: Callable[[Page], T]) -> Self:
