@@ -23,6 +23,7 @@ from tests.website.privacy.sites import (
 
 BEFORE_ANY_CLICK = [privacy.consent_banner, privacy.pre_consent_cookies]
 TAG_MANAGER = '<script src="https://www.googletagmanager.com/gtm.js?id=GTM-TEST"></script>'
+LIBRARY = '<script src="https://cdn.test/jquery.js"></script>'
 LOAD = f"document.head.append(Object.assign(new Image(), {{src: '{ANALYTICS_URL}'}}));"
 
 
@@ -110,11 +111,15 @@ def test_an_opt_out_site_that_honours_reject_passes_that_check():
 
 @pytest.mark.parametrize(
     ("parts", "name"),
-    [((PLATFORM, ANALYTICS), "Cookiebot"), ((CONSENT_MODE, TAG_MANAGER), "Google Tag Manager")],
-    ids=["platform", "tag-manager"],
+    [
+        ((PLATFORM, ANALYTICS), "Cookiebot"),
+        ((CONSENT_MODE, TAG_MANAGER), "Google Tag Manager"),
+        ((LIBRARY, ANALYTICS, f"<div hidden>{BANNER}</div>"), "may need"),
+    ],
+    ids=["platform", "tag-manager", "library"],
 )
 def test_a_banner_whose_script_is_blocked_is_not_missing(parts, name):
-    results = observed(site(*parts), BEFORE_ANY_CLICK)
+    results = observed(site(*parts), [privacy.consent_banner])
     assert verdicts(results) == {"consent-banner": "SKIP"}
     assert f"{name} did not load" in results["consent-banner"].detail
 

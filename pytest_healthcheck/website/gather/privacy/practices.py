@@ -106,7 +106,7 @@ def practices(
         cookies=(*cookies, *_served(served, table, pages.address.host)),
         notices=notices,
         ticked=tuple(label for label in labels if _gives_consent(label, table)),
-        unseen_banner=_withheld_banner(visits) if visits else _scripted_banner(tags, tagged),
+        unseen_banner=_withheld_banner(visits, pages) if visits else _scripted_banner(tags, tagged),
         observation=observation,
         always_applies=settings.conventions == "all",
     )
@@ -190,7 +190,11 @@ def _gives_consent(label: str, table: TrackerTable) -> bool:
     return bool(categories) or any(mention_of(tracker).search(opening) for tracker in trackers)
 
 
-def _withheld_banner(visits: Mapping[str, FirstVisit]) -> str:
+def _withheld_banner(visits: Mapping[str, FirstVisit], pages: Pages) -> str:
+    start = pages.start
+    is_crippled = visits[start.path].before.lacks_library
+    if is_crippled and read_notices(start.text, start.url, pages.address).banners:
+        return "it is in the markup, but a script that it may need did not load"
     loads = [load for visit in visits.values() for load in visit.before.loads]
     for load in loads:
         # A tag manager that is told to wait for consent is mostly what brings the banner too.

@@ -40,6 +40,8 @@ class Traffic:
     cookies: tuple[Cookie, ...] = ()
     lacks_consent_script: bool = False
     """One was asked for and did not come, so the page did not behave as it does for visitors."""
+    lacks_library: bool = False
+    """A script that is no tracker did not come, so the page's own code may have stopped."""
 
     @property
     def tracks(self) -> bool:
@@ -110,11 +112,8 @@ class Visitor:
             for each in requests
             if urls.is_http(each.url)
         ]
-        lacks_consent_script = any(
-            each.kind == "script" and each.url not in self._answered
-            for each, tracker in asked
-            if (tracker.purpose == "consent" if tracker else _speaks_of_consent(each.url))
-        )
+        lost = [(r.url, t) for r, t in asked if r.kind == "script" and r.url not in self._answered]
+        lacks_consent_script = any(_handles_consent(url, tracker) for url, tracker in lost)
         is_denied = any(_SENT_WHILE_DENIED in each.url for each in requests)
         with suppress(playwright_error()):
             is_denied = is_denied or await self._visit.page.evaluate(_IS_STORAGE_DENIED)
@@ -129,7 +128,8 @@ class Visitor:
             return Load(tracker, at, unasked, ran, hosted=not self._address.is_own_host(url))
 
         loads = dict.fromkeys(load(tracker, each.url) for each, tracker in asked if tracker)
-        return Traffic(tuple(loads), await self._cookies(at), lacks_consent_script)
+        lacks_library = any(tracker is None for _, tracker in lost)
+        return Traffic(tuple(loads), await self._cookies(at), lacks_consent_script, lacks_library)
 
     async def _cookies(self, at: Location) -> tuple[Cookie, ...]:
         cookies = []
@@ -141,6 +141,8 @@ class Visitor:
         return tuple(cookies)
 
 
-def _speaks_of_consent(url: str) -> bool:
-    """The query is left out: advertisers pass the visitor's consent along in it."""
+def _handles_consent(url: str, tracker: Tracker | None) -> bool:
+    if tracker is not None:
+        return tracker.purpose == "consent"
+    # Advertisers pass the visitor's consent along in the query.
     return is_named("consent-code", url.partition("?")[0])
