@@ -13,6 +13,7 @@ from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.checks.seo.tags import no_h1
 from pytest_healthcheck.website.gather.meta.access import Accesses
 from pytest_healthcheck.website.gather.meta.dates import read_date, real_date
+from pytest_healthcheck.website.gather.meta.languages import primary
 from pytest_healthcheck.website.gather.meta.outline import Outlines
 from pytest_healthcheck.website.gather.meta.profiles import Profile, Profiles
 from pytest_healthcheck.website.gather.prose.likeness import candidates, similarity
@@ -186,10 +187,11 @@ def stale(profiles: Profiles, sitemaps: Sitemaps, settings: Settings, limits: Ag
     Readers and search engines see an old date, and trust the page less.
     """
     listed = {profiles.of(each.url): each.lastmod for each in sitemaps.entries if each.url}
+    days_of_posts = {real_date(listed.get(each, "")) for each in profiles if each.is_post}
     dated = exempt = 0
     for each in profiles.originals:
-        path = each.page.path
-        for written in (each.head.published, each.head.modified):
+        path, own = each.page.path, (each.head.published, each.head.modified)
+        for written in own:
             if written and read_date(written) is None:
                 yield warn("bad-date", path, f"has {written!r}, which is no date", cause="bad-date")
         if (day := _last_change(each, listed.get(each, ""))) is None:
@@ -197,17 +199,19 @@ def stale(profiles: Profiles, sitemaps: Sitemaps, settings: Settings, limits: Ag
         dated += 1
         if (settings.today - day).days <= limits.most_days:
             continue
-        # A list is as old as its newest post, and an archive is old on purpose.
-        if (each.is_post or each.is_list or each.is_archived) and settings.conventions != "all":
+        # Generators give a section the date of its newest post.
+        is_section = not any(own) and day in days_of_posts and _is_index(each, profiles, fewest=1)
+        is_exempt = each.is_post or each.is_list or each.is_archived or is_section
+        if is_exempt and settings.conventions != "all":
             exempt += 1
         else:
             yield warn("stale", path, f"was last changed on {day}")
     if not dated:
         raise Skip("no page declares a date")
     yield from profiles.coverage
-    yield Note(
-        f"{dated:,} dated" + f", {exempt:,} exempt as posts, lists or archives" * bool(exempt)
-    )
+    yield Note(f"{dated:,} dated")
+    if exempt:
+        yield Note(f"{exempt:,} exempt as posts, lists or archives")
 
 
 @check(
@@ -270,14 +274,17 @@ def _near_copies(
             yield first, copy, min(prose, whole, 99)
 
 
-def _is_index(profile: Profile, profiles: Profiles) -> bool:
+def _is_index(profile: Profile, profiles: Profiles, fewest: int = 2) -> bool:
     """Whether the page leads on to pages below itself, as the front page of a section does."""
     page, pages = profile.page, profiles.pages
     folder = page.url.removesuffix("index.html").removesuffix(".html").rstrip("/") + "/"
-    below = {
-        pages.crawl.pages.get(each.url) for each in page.references if each.url.startswith(folder)
-    }
-    return len(below - {None, page}) >= (1 if page is pages.start else 2)
+    inside = (each.url for each in page.references if each.url.startswith(folder))
+    below = set(map(pages.crawl.pages.get, inside)) - {None, page}
+    name = folder.removeprefix(pages.address.root).rstrip("/")
+    is_locale_home = (
+        primary(name) == primary(profile.head.language) and name != "" and "/" not in name
+    )
+    return is_locale_home or len(below) >= (1 if page is pages.start else fewest)
 
 
 def _last_change(profile: Profile, lastmod: str) -> date | None:

@@ -69,8 +69,8 @@ class Head:
     modified: str
     says_published: bool
     """It has ``article:published_time``."""
-    articles: int
-    """How many ``<article>`` elements have a linked heading, as the teasers of a list do."""
+    is_teasers: bool
+    """Most of its text stands in ``<article>`` elements that lead to other pages."""
     version: str
     """What starlight-versions shows as selected."""
 
@@ -95,8 +95,8 @@ def read_head(tree: "LexborHTMLParser", source: PageSource) -> Head:
     scripts = [node for node in nodes["script"] if _type(node.attributes) == "application/ld+json"]
     blocks = [read_block(node.text()) for node in scripts]
     lines = Lines(tree, source.text)
-    teasers = sum(map(_is_teaser, nodes["article"]))
-    published, modified = _times(nodes["time"]) if teasers < 2 else ("", "")
+    is_teasers = _is_teasers(nodes["article"], next(iter(nodes["main"]), tree.body), source)
+    published, modified = ("", "") if is_teasers else _times(nodes["time"])
     chooser = nodes["starlight-version-select"][:1]
     selected = chooser[0].css_first("option[selected]") if chooser else None
     return Head(
@@ -125,7 +125,7 @@ def read_head(tree: "LexborHTMLParser", source: PageSource) -> Head:
         published=_date(metas, _PUBLISHED, [block.published for block in blocks], published),
         modified=_date(metas, _MODIFIED, [block.modified for block in blocks], modified),
         says_published="article:published_time" in metas,
-        articles=teasers,
+        is_teasers=is_teasers,
         version=selected.text().strip() if selected else "",
     )
 
@@ -188,11 +188,21 @@ def _closer(tree: "LexborHTMLParser", text: str) -> str:
     return f"<{first.tag}>" if first.is_element_node else f"the text {written!r}"
 
 
-def _is_teaser(article: "LexborNode") -> bool:
-    if article.css_first("h1"):
-        return False
-    link = 'a[href]:not([href^="#"])'
-    return bool(article.css_first("h2,h3,h4") and article.css_first(link))
+def _is_teasers(
+    articles: "list[LexborNode]", main: "LexborNode | None", source: PageSource
+) -> bool:
+    # A theme that makes a whole card clickable lays an empty link over it.
+    leads = ":is(h1,h2,h3,h4) a[href], a[href]:has(h2,h3,h4), article > a[href]:empty"
+    size = 0
+    for article in articles:
+        link = article.css_first(leads)
+        target = source.resolve(link.attributes["href"] or "") if link else None
+        if target and source.address.is_internal(target) and target != source.url:
+            is_own_text = article.css_first(
+                "h1:not(:has(a)), article article, :is(h2,h3) ~ :is(h2,h3)"
+            )
+            size += 0 if is_own_text else len("".join(article.text().split()))
+    return bool(size and main and size * 2 > len("".join(main.text().split())))
 
 
 def _times(nodes: "list[LexborNode]") -> tuple[str, str]:

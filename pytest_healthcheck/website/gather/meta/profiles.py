@@ -141,7 +141,7 @@ def _first_of_series(page: Page, pages: Pages) -> str | None:
         # /blog/2/ continues /blog/ if it is titled alike. /products/2/ is a page of its own.
         bare = page.url[: found.start()].rstrip("/")
         first = pages.crawl.pages.get(bare + "/") or pages.crawl.pages.get(bare)
-        if first is not None and first.title == page.title and page.read(read_head).articles:
+        if first is not None and first.title == page.title and page.read(read_head).is_teasers:
             return bare
     return None
 
@@ -149,9 +149,8 @@ def _first_of_series(page: Page, pages: Pages) -> str | None:
 def _is_list(page: Page, head: Head) -> bool:
     if _LIST.search(urls.stem_of(page.path)) or _LIST_TYPES.intersection(head.types):
         return True
-    # The teasers under a post are related posts.
-    is_article = head.says_published or _POST_TYPES.intersection(head.types)
-    return head.articles > 1 and not is_article
+    # The teasers under a short post are related posts.
+    return head.is_teasers and not head.says_published and _POST_TYPES.isdisjoint(head.types)
 
 
 def _is_variant(page: Page, head: Head, pages: Pages) -> bool:

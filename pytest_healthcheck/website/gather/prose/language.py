@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 
 _SHORTEST_BYTES = 40
 _MOST_BYTES = 700
-_BYTES_FOR_EACH_COMMON_WORD = 120
+_OPENING_WORDS = 30
+_ONE_LINE = 120
 _LEAST_PROBABILITY = 0.9
 _LONG_ENOUGH_ALONE = 200
-_ASCII_LETTER = re.compile("[A-Za-z]")
 
 
 class Foreign(NamedTuple):
@@ -39,14 +39,13 @@ def foreign_text(paragraphs: Iterable[str], declared: str) -> Foreign | None:
     sizes: Counter[str] = Counter()
     samples: dict[str, str] = {}
     for paragraph in paragraphs:
-        size = len(paragraph.encode(errors="replace"))
+        size = len(paragraph) if paragraph.isascii() else len(paragraph.encode(errors="replace"))
         if size < _SHORTEST_BYTES:
             continue
-        words = paragraph.lower().split()
-        if sum(map(own.__contains__, words)) * _BYTES_FOR_EACH_COMMON_WORD >= size:
+        if len(own.intersection(paragraph.split(maxsplit=_OPENING_WORDS))) > (size > _ONE_LINE):
             continue
-        if language := _other_language(paragraph, words, declared):
-            sizes[language] += len("".join(words).encode(errors="replace"))
+        if language := _other_language(paragraph, size, declared):
+            sizes[language] += len("".join(paragraph.split()).encode(errors="replace"))
             samples.setdefault(language, paragraph)
     if not sizes:
         return None
@@ -54,35 +53,53 @@ def foreign_text(paragraphs: Iterable[str], declared: str) -> Foreign | None:
     return Foreign(sizes.total(), language, " ".join(samples[language].split())[:50].rstrip())
 
 
-def _other_language(paragraph: str, words: list[str], declared: str) -> str:
-    is_ascii = paragraph.isascii()
-    is_short = len(paragraph) < _LONG_ENOUGH_ALONE
-    if is_ascii and is_short and _words_foreign_to(declared).isdisjoint(words):
+def _other_language(paragraph: str, size: int, declared: str) -> str:
+    # Letters of other scripts take two or three bytes each.
+    for letters, languages in _scripts() if size > 1.3 * len(paragraph) else ():
+        if len("".join(letters.findall(paragraph)).encode()) * 2 > size:
+            return _of_other_script(paragraph, size, declared, languages)
+    words = set(paragraph.lower().split())
+    is_telling = size >= _LONG_ENOUGH_ALONE and words.isdisjoint(_common_words(declared))
+    is_telling = is_telling and _is_prose(paragraph)
+    if not is_telling and words.isdisjoint(_words_foreign_to(declared)):
         return ""
-    found = _detector().FindLanguage(" ".join(words).encode(errors="replace").decode())
+    language = _detect(paragraph, declared)
+    if _frequent_words(language):
+        return language if _is_backed(words, language, declared) else ""
+    return language if is_telling else ""
+
+
+def _of_other_script(paragraph: str, size: int, declared: str, languages: list[str]) -> str:
+    """The script rules out most languages, and is surer than the detector."""
+    if languages == [declared]:
+        return ""
+    language = _detect(paragraph, declared)
+    if declared not in languages:
+        return language if language in languages else languages[0]
+    words = set(paragraph.lower().split())
+    is_sure = size >= _LONG_ENOUGH_ALONE or _is_backed(words, language, declared)
+    return language if language in languages and is_sure else ""
+
+
+def _detect(paragraph: str, declared: str) -> str:
+    """Give the language if it is surely another one, else nothing."""
+    found = _detector().FindLanguage(" ".join(paragraph.split()).encode(errors="replace").decode())
     language: str = found.language
+    alike = any(language in group and declared in group for group in _table()["alike"])
     # CLD3 names romanised text "ru-Latn" and the like, mostly where it is no language at all.
-    if "-" in language or found.probability < _LEAST_PROBABILITY or _alike(language, declared):
-        return ""
-    theirs, ours = _frequent_words(language), _frequent_words(declared)
-    if len(_ASCII_LETTER.findall(paragraph)) * 3 < len(paragraph) and not is_ascii:
-        is_believed = True
-    elif theirs:
-        is_believed = len(theirs.intersection(words)) >= max(2, len(ours.intersection(words)) + 1)
-    else:
-        is_ours = not _common_words(declared).isdisjoint(words)
-        is_believed = not is_short and not is_ours and _is_prose(paragraph)
-    return language if is_believed else ""
+    is_sure = "-" not in language and found.probability >= _LEAST_PROBABILITY
+    return language if is_sure and language != declared and not alike else ""
+
+
+def _is_backed(words: set[str], language: str, declared: str) -> bool:
+    theirs, ours = (len(words & _frequent_words(each)) for each in (language, declared))
+    return theirs >= max(2, ours + 1)
 
 
 def _is_prose(paragraph: str) -> bool:
     words = paragraph.split()
     plain = sum(word.isalpha() and word.islower() for word in words)
     return plain > 0.6 * len(words) and "." in paragraph
-
-
-def _alike(one: str, other: str) -> bool:
-    return one == other or any({one, other} <= set(group) for group in _table()["alike"])
 
 
 def _known_as(language: str) -> str:
@@ -103,6 +120,12 @@ def _frequent_words(language: str) -> frozenset[str]:
 def _words_foreign_to(language: str) -> frozenset[str]:
     every = frozenset().union(*map(_frequent_words, _table()["common-words"]))
     return every - _frequent_words(language)
+
+
+@cache
+def _scripts() -> list[tuple[re.Pattern[str], list[str]]]:
+    scripts = _table()["scripts"].items()
+    return [(re.compile(f"[{letters}]+"), languages.split()) for letters, languages in scripts]
 
 
 @cache

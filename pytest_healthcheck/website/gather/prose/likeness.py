@@ -6,8 +6,7 @@ MinHash). Only texts that agree on a whole band of their sketches are compared.
 """
 
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from heapq import nsmallest
+from collections.abc import Iterator, Sequence
 from zlib import crc32
 
 _SKETCH_SIZE = 128
@@ -23,11 +22,15 @@ Sketch = bytes
 def sketch_of_words(words: Sequence[bytes]) -> Sketch:
     # Unlike that of a string, the hash of a tuple of numbers is the same in every process.
     codes = list(map(crc32, words))
-    return _smallest(set(map(hash, zip(codes, codes[1:], codes[2:], strict=False))), _SKETCH_SIZE)
+    hashes = list(map(hash, zip(codes, codes[1:], codes[2:], strict=False)))
+    # Hashes are spread evenly, so the smallest are nearly always below this bound.
+    bound = 2**64 * 2 * _SKETCH_SIZE // max(len(hashes), 1) - 2**63
+    low = {value for value in hashes if value < bound}
+    return _smallest(low if len(low) >= _SKETCH_SIZE else set(hashes), _SKETCH_SIZE)
 
 
-def sketch_of_items(items: Iterable[str]) -> Sketch:
-    return _smallest({crc32(item.encode(errors="replace")) for item in items}, _SKETCH_SIZE // 4)
+def sketch_of_lines(text: bytes) -> Sketch:
+    return _smallest(set(map(crc32, set(text.splitlines()))), _SKETCH_SIZE // 4)
 
 
 def similarity(one: Sketch, other: Sketch) -> float:
@@ -53,7 +56,7 @@ def candidates(sketches: Sequence[Sketch]) -> Iterator[tuple[int, int]]:
 
 
 def _smallest(hashes: set[int], size: int) -> Sketch:
-    return array("q", nsmallest(size, hashes)).tobytes()
+    return array("q", sorted(hashes)[:size]).tobytes()
 
 
 def _band_keys(sketch: Sketch) -> Sequence[int]:

@@ -11,7 +11,7 @@ from pytest_healthcheck.website.gather.meta.regions import Main
 from pytest_healthcheck.website.gather.prose.language import Foreign, can_detect, foreign_text
 from pytest_healthcheck.website.gather.prose.likeness import (
     Sketch,
-    sketch_of_items,
+    sketch_of_lines,
     sketch_of_words,
 )
 from pytest_healthcheck.website.gather.prose.readability import reading_ease
@@ -21,9 +21,13 @@ from pytest_healthcheck.website.gather.readers import PageSource, page_reader
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-_NO_TEXT = "script,style,noscript,svg,select,textarea,iframe,rt"
-_CODE = "pre,code,kbd,samp,math"
-_BLOCKS = "p,div,li,dt,dd,td,th,h1,h2,h3,h4,h5,h6,blockquote,section,figcaption,summary"
+_NO_TEXT = frozenset({"script", "style", "noscript", "svg", "select", "textarea", "iframe", "rt"})
+_CODE = frozenset({"pre", "code", "samp", "math"})
+_SPECIAL = ",".join((*sorted(_CODE | _NO_TEXT), "img", "br", "[lang]"))
+_BLOCKS = "p,li,dt,dd,td,div,th,h1,h2,h3,h4,h5,h6,blockquote,figcaption,summary"
+_LINK = 'a[href]:not([href^="#"])'
+_SHORT_PAGE_WORDS = 500
+_MOST_WORDS_FOR_EACH_LINK = 10
 # A form feed is white space to every split, and HTML text has next to none of its own.
 _BREAK = "\f"
 
@@ -31,7 +35,7 @@ _BREAK = "\f"
 class Text(NamedTuple):
     words: int = 0
     is_links: bool = False
-    """Most of it is the text of links, as in a table of contents."""
+    """It is mostly links, or entries that lead elsewhere, as a table of contents is."""
     digest: bytes = b""
     """SHA-256 of its words, code and pictures."""
     sketch: Sketch = b""
@@ -56,33 +60,36 @@ def read_text(tree: "LexborHTMLParser", source: PageSource) -> Text:
     root = main.node
     if root is None or not source.indexable:
         return Text()
-    for node in (*main.chrome(), *root.css(_NO_TEXT)):
+    for node in main.chrome():
         node.remove(recursive=False)
-    whole = len(_visible(root.text()))
-    linked = len(_visible("".join([node.text() for node in root.css("a[href]")])))
-    extras = _take_extras(root)
+    extras, marked = _strip(root)
     for node in root.css(_BLOCKS):
         node.insert_before(_BREAK)
         node.insert_after(_BREAK)
-    for node in root.css("br"):
-        node.insert_after(" ")
 
     text = root.text()
-    words, language = words_in(text), _language(root)
-    size = len(_visible(text))
-    paragraphs = _paragraphs(root, text, language)
-    foreign = foreign_text(paragraphs, language) if can_detect(language) else None
+    words, size, language = words_in(text), _size(text), _language(root)
+    may_be_links = len(words) < _SHORT_PAGE_WORDS + _MOST_WORDS_FOR_EACH_LINK * len(
+        source.references
+    )
+    is_links = may_be_links and _is_links(root, size, is_short=len(words) < _SHORT_PAGE_WORDS)
+    # A passage that declares another language for itself is neither foreign nor scored.
+    if marked := [node for node in marked if _language(node) != language]:
+        for node in marked:
+            node.remove(recursive=False)
+        text = root.text()
+    paragraphs = list(filter(None, map(str.strip, text.split(_BREAK))))
     extra = "\n".join(extras).encode(errors="replace")
     return Text(
         words=len(words),
-        is_links=linked * 2 > whole,
+        is_links=is_links,
         digest=sha256(b" ".join(words) + extra).digest(),
         sketch=sketch_of_words(words),
-        extras=sketch_of_items(extras),
+        extras=sketch_of_lines(extra),
         extras_share=len(extra) / max(len(extra) + size, 1),
         language=language if can_detect(language) else "",
         size=size,
-        foreign=foreign,
+        foreign=foreign_text(paragraphs, language) if can_detect(language) else None,
         ease=reading_ease(paragraphs, language),
     )
 
@@ -92,19 +99,43 @@ def texts(profiles: Profiles) -> Texts:
     return Texts(tuple((each, each.page.read(read_text)) for each in profiles.originals))
 
 
-def _visible(text: str) -> bytes:
-    return text.encode(errors="replace").translate(None, b" \t\n\f")
-
-
-def _take_extras(root: "LexborNode") -> list[str]:
-    """Remove the code, and give its lines with the file names of the pictures."""
-    pictures = [node.attributes.get("src") or "" for node in root.css("img,video")]
-    code = []
+def _strip(root: "LexborNode") -> "tuple[list[str], list[LexborNode]]":
+    """Remove what is no prose. Give the code and pictures, and the elements with a ``lang``."""
+    extras, marked = [], []
     # From the end, so that a <code> is gone before the <pre> around it is read.
-    for node in reversed(root.css(_CODE)):
-        code.append(node.text())
-        node.remove(recursive=False)
-    return [*"\n".join(code).splitlines(), *(each.rpartition("/")[2][-80:] for each in pictures)]
+    for node in reversed(root.css(_SPECIAL)):
+        tag = node.tag
+        if tag in _CODE:
+            extras.append(node.text())
+            node.remove(recursive=False)
+        elif tag in _NO_TEXT:
+            node.remove(recursive=False)
+        elif tag == "img":
+            extras.append((node.attributes.get("src") or "").rpartition("/")[2][-80:])
+        elif tag == "br":
+            node.insert_after(" ")
+        else:
+            marked.append(node)
+    return extras, marked
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace").translate(None, b" \t\n\f"))
+
+
+def _is_links(root: "LexborNode", size: int, *, is_short: bool) -> bool:
+    def share(selector: str) -> float:
+        return _size("".join([node.text() for node in root.css(selector)])) / max(size, 1)
+
+    if share("a[href]") > 0.5:
+        return True
+    if not is_short:
+        return False
+    entries = f"li:has({_LINK}):not(li li)"
+    if len(root.css(entries)) > 1 and share(entries) > 0.4:
+        return True
+    linked = len(root.css(f":is(h2,h3) > {_LINK}, {_LINK} :is(h2,h3)"))
+    return linked > 1 and linked * 3 >= len(root.css("h2,h3")) * 2
 
 
 def _language(node: "LexborNode | None") -> str:
@@ -113,12 +144,3 @@ def _language(node: "LexborNode | None") -> str:
             return primary(tag.strip())
         node = node.parent
     return ""
-
-
-def _paragraphs(root: "LexborNode", text: str, language: str) -> list[str]:
-    """Split the text, without the parts that declare another language for themselves."""
-    marked = [node for node in root.css("[lang]") if _language(node) != language]
-    for node in marked:
-        node.remove(recursive=False)
-    parts = (root.text() if marked else text).split(_BREAK)
-    return list(filter(None, map(str.strip, parts)))
