@@ -57,7 +57,7 @@ def internal(links: Links, pages: Pages) -> Findings:
     address = pages.address
     staying = {url: each for url, each in links.internal.items() if address.is_internal(each.url)}
     broken = _broken(staying, address)
-    yield from _where_used(links, lambda reference: broken.get(reference.url))
+    yield from _where_used(links, lambda reference: broken.get(reference.url), cause="broken")
     yield from _tally(staying, address)
     yield from _unless_complete(pages)
 
@@ -249,7 +249,9 @@ def ahrefs(comparison: Comparison, address: Address) -> Findings:
     yield from _unverified(unverified)
 
 
-def _where_used(links: Links, fault_of: Callable[[Reference], _Fault | None]) -> Iterator[Finding]:
+def _where_used(
+    links: Links, fault_of: Callable[[Reference], _Fault | None], cause: str = ""
+) -> Iterator[Finding]:
     """Make one finding of each fault, with the pages and lines that have it."""
     faults = {each: fault for each in links.references if (fault := fault_of(each))}
     users: dict[_Fault, dict[Document, Reference]] = {}
@@ -265,7 +267,7 @@ def _where_used(links: Links, fault_of: Callable[[Reference], _Fault | None]) ->
                 places.append(document.at(reference))
             else:
                 places.append(Location(document.path))
-        yield warn(*fault, at=places, count=len(its_users))
+        yield warn(*fault, at=places, count=len(its_users), cause=cause)
 
 
 def _broken(answers: Mapping[str, Answer], address: Address) -> dict[str, _Fault]:

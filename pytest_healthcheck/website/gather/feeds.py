@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
@@ -23,6 +24,7 @@ _USUAL_NAMES = ("feed.xml", "rss.xml", "atom.xml", "index.xml", "feed/")
 _FEED_PATH = re.compile(r"/(?:feed|rss|atom)(?:\.xml|\.json|/)?$|\.(?:rss|atom)$")
 _HTML = re.compile(r"<!doctype html|<html[\s>]|<body[\s>]|<h1[\s>]", re.IGNORECASE)
 _XML_ROOT = re.compile(r"<(?:\w+:)?(?:rss|feed|RDF)[\s>]")
+_CHARSET = re.compile(r'charset="?([\w-]+)', re.IGNORECASE)
 _DATE_ELEMENTS = ("{*}pubDate", "{*}published", "{*}updated", "{*}date")
 # A site can declare a feed for each tag, and for each post's comments.
 _MOST_FEEDS = 200
@@ -90,7 +92,16 @@ def _read(fetcher: Fetcher, url: str) -> Feed:
         return _from_json(feed, decode(answer.body).text)
     if not _XML_ROOT.search(start) and (answer.is_html or _HTML.search(start)):
         return replace(feed, is_html=True)
-    return _from_xml(feed, answer.body)
+    return _from_xml(feed, _self_describing(answer))
+
+
+def _self_describing(answer: Answer) -> bytes:
+    """Give the body as UTF-8 if only its Content-Type names its encoding (RFC 7303 3.2)."""
+    charset = _CHARSET.search(answer.headers.get("content-type"))
+    if charset is not None and b"encoding=" not in answer.body[:100].replace(b"\0", b""):
+        with suppress(LookupError, ValueError):
+            return answer.body.decode(charset[1]).encode()
+    return answer.body
 
 
 def _from_xml(feed: Feed, body: bytes) -> Feed:

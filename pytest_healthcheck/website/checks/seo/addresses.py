@@ -80,31 +80,13 @@ def hreflang(profiles: Profiles, sitemaps: Sitemaps, settings: Settings) -> Find
     if len(languages) < 2 and len(tags) < 2 and settings.conventions != "all":
         raise Skip("the site has one language")
     yield from profiles.coverage
-    for each, twin in _translated(profiles):
-        if not declared[each]:
-            yield fail("missing", each.page.path, f"has no hreflang for {twin.page.path}")
-    named = {
-        each: {profiles.pages.crawl.page(alternate.url) for alternate in group}
-        for each, group in declared.items()
-    }
-    address, elsewhere = profiles.pages.address, set()
+    address = profiles.pages.address
     for each, group in declared.items():
-        inside = [alternate for alternate in group if address.is_internal(alternate.url)]
-        elsewhere |= {alternate.url for alternate in group if alternate not in inside}
         for alternate in group:
             yield from _of_alternate(each, alternate, profiles)
-        if inside and each.page not in named[each] and not each.is_continuation:
-            yield warn("no-self", each.page.path, "does not name itself in its hreflang links")
-            continue
-        for alternate in () if each.is_continuation else inside:
-            other = profiles.of(alternate.url)
-            # x-default may name a language chooser, which is no translation.
-            if alternate.language.lower() == "x-default" or other is None or other not in named:
-                continue
-            if each.page not in named[other]:
-                message = f"names {other.page.path} as a translation, which does not name it back"
-                yield warn("asymmetric", each.page.path, message)
-    if elsewhere := set(filter(urls.is_http, elsewhere)):
+    yield from _one_sided(declared, profiles)
+    named = {alternate.url for group in declared.values() for alternate in group}
+    if elsewhere := [url for url in named if urls.is_http(url) and not address.is_internal(url)]:
         yield Note(f"{len(elsewhere):,} on other hosts not verified")
 
 
@@ -113,10 +95,10 @@ def _of_canonical(profile: Profile, url: str, profiles: Profiles) -> Iterator[Fi
     says = f"has the canonical {crawl.address.subject(url)}"
     if not urls.is_http(url):
         yield warn("invalid", path, f"{says}, which is no http or https URL")
-    elif crawl.address.is_own_host(url) and not crawl.address.is_internal(url):
-        yield warn("other-host", path, f"{says}, with another scheme or host than it is served on")
     elif not crawl.address.is_internal(url):
-        yield warn("other-host", path, f"{says}, on another host", fix=PREVIEW_FIX)
+        may_be_preview = not crawl.address.production and not crawl.address.is_own_host(url)
+        fix = PREVIEW_FIX if may_be_preview else ""
+        yield warn("other-host", path, f"{says}, with another host or scheme than its own", fix=fix)
     elif (answer := crawl.answer(url)).state is State.BROKEN:
         yield warn("broken", path, f"{says}, which {answer.outcome}")
     elif onward := redirect_of(url, crawl):
@@ -154,6 +136,29 @@ def _translated(profiles: Profiles) -> Iterator[tuple[Profile, Profile]]:
     for first, *others in (group.values() for group in groups.values()):
         yield from [(first, others[0])] if others else []
         yield from ((other, first) for other in others)
+
+
+def _one_sided(declared: _Declared, profiles: Profiles) -> Iterator[Finding]:
+    is_internal = profiles.pages.address.is_internal
+    named = {
+        each: {profiles.of(url) for _, url in group if is_internal(url)}
+        for each, group in declared.items()
+    }
+    named_by_others = {other for each, group in named.items() for other in group - {each}}
+    for each, twin in _translated(profiles):
+        names_none = all(profiles.of(url) is each for _, url in declared[each])
+        if names_none and each not in named_by_others:
+            yield fail("missing", each.page.path, f"has no hreflang for {twin.page.path}")
+    for each, group in declared.items():
+        if each.is_continuation or not named[each]:
+            continue
+        if each not in named[each]:
+            yield warn("no-self", each.page.path, "does not name itself in its hreflang links")
+        # x-default may name a language chooser, which is no translation.
+        for other in (profiles.of(url) for tag, url in group if tag.lower() != "x-default"):
+            if other is not None and other in named and each not in named[other]:
+                message = f"names {other.page.path} as a translation, which does not name it back"
+                yield warn("asymmetric", each.page.path, message)
 
 
 def _of_alternate(profile: Profile, alternate: Alternate, profiles: Profiles) -> Iterator[Finding]:

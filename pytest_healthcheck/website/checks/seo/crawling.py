@@ -9,7 +9,7 @@ from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.meta.dates import is_w3c_date
 from pytest_healthcheck.website.gather.meta.profiles import Profiles
-from pytest_healthcheck.website.gather.net.answer import Cause, State
+from pytest_healthcheck.website.gather.net.answer import Answer, Cause, State
 from pytest_healthcheck.website.gather.pages import Crawl
 from pytest_healthcheck.website.gather.reference import Kind
 from pytest_healthcheck.website.gather.robots import Robots
@@ -43,7 +43,7 @@ def robots(robots: Robots, sitemaps: Sitemaps, profiles: Profiles | None, crawl:
     if _is_elsewhere(robots, address):
         raise Skip("the site is published under a path, and robots.txt belongs to the host's root")
     if not robots.found:
-        if robots.answer.state is State.UNVERIFIED and robots.answer.status not in (401, 403):
+        if _is_unknown(robots.answer):
             raise CheckError(f"/robots.txt {robots.answer.outcome}")
         how = _HTML_INSTEAD if robots.is_html else f"is missing: it {robots.answer.outcome}"
         yield fail("missing", "/robots.txt", how)
@@ -85,8 +85,8 @@ def sitemap(sitemaps: Sitemaps, crawl: Crawl) -> Findings:
     address, unverified = crawl.address, []
     for file in sitemaps.files:
         if file.found:
-            yield from _of_file(file, address)
-        elif file.answer.state is State.UNVERIFIED and file.answer.status not in (401, 403):
+            yield from _of_file(file, sitemaps, address)
+        elif _is_unknown(file.answer):
             unverified.append(f"{address.subject(file.url)} {file.answer.outcome}")
         elif file.declared or not any(each.declared for each in sitemaps.files):
             yield _missing(file, sitemaps, address)
@@ -104,6 +104,12 @@ def sitemap(sitemaps: Sitemaps, crawl: Crawl) -> Findings:
     if unasked or unverified or not sitemaps.complete:
         yield Note(f"{unasked + len(unverified):,} not verified", tuple(unverified))
         yield Partial()
+
+
+def _is_unknown(answer: Answer) -> bool:
+    """Whether the file may exist. Object stores answer 403 for one that does not."""
+    is_refused = answer.status in (401, 403) and not answer.is_challenge
+    return answer.state is State.UNVERIFIED and not is_refused
 
 
 def _is_elsewhere(robots: Robots, address: Address) -> bool:
@@ -161,7 +167,7 @@ def _missing(file: SitemapFile, sitemaps: Sitemaps, address: Address) -> Finding
     return verdict("missing", address.subject(file.url), how)
 
 
-def _of_file(file: SitemapFile, address: Address) -> Iterator[Finding]:
+def _of_file(file: SitemapFile, sitemaps: Sitemaps, address: Address) -> Iterator[Finding]:
     name = address.subject(file.url)
 
     def places(entries: list[Entry]) -> list[Location]:
@@ -173,7 +179,7 @@ def _of_file(file: SitemapFile, address: Address) -> Iterator[Finding]:
         else:
             yield fail("invalid", name, problem.message, at=Location(name, problem.line))
     if not file.entries and not file.problems:
-        yield (warn if file.declared else fail)("empty", name, "lists no URL")
+        yield (warn if any(sitemaps.entries) else fail)("empty", name, "lists no URL")
     if bad := [entry for entry in file.entries if not entry.url]:
         message = f"lists {bad[0].written[:100]!r}, which is no full http or https URL"
         yield fail("bad-url", name, message, at=places(bad))
@@ -182,7 +188,8 @@ def _of_file(file: SitemapFile, address: Address) -> Iterator[Finding]:
         yield warn("bad-date", name, message, at=places(bad), fix="Write dates as 2026-03-17.")
     if bad := [entry for entry in file.entries if entry.url and not address.is_internal(entry.url)]:
         message = f"lists URLs of {urls.origin_of(bad[0].url)}, which were not checked"
-        yield warn("other-host", name, message, at=places(bad), fix=PREVIEW_FIX, cause="other-host")
+        fix = "" if address.production else PREVIEW_FIX
+        yield warn("other-host", name, message, at=places(bad), fix=fix)
 
 
 def _of_entry(entry: Entry, file: SitemapFile, crawl: Crawl) -> Iterator[Finding]:

@@ -30,6 +30,8 @@ _SEARCH_ROBOTS = ("robots", "googlebot", "bingbot")
 _DIRECTIVES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable")
 _NOT_SHOWN = ["script", "style", "noscript", "template"]
 _LONGEST_STUB_SECONDS = 10
+_LONGEST_SCRIPTED_STUB = 2_000
+_SETS_LOCATION = re.compile(r"location(?:\.replace\(|\.assign\(|(?:\.href)?\s*=[^=])")
 _LONGEST_SHELL_TEXT = 100
 _MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #main, app-root"
 
@@ -72,6 +74,7 @@ def parse(recipe: Recipe, url: str, headers: Headers, body: bytes) -> Parsed | N
     # Links to a heading of the page itself are many, and nothing is left to check.
     mentions = mentions_in(tree, {f"#{anchor}" for anchor in anchors} if base == url else ())
     directives, refresh = _metas(tree, headers)
+    refresh = refresh or _scripted_refresh(tree, text)
     if refresh is not None:
         mentions[refresh[1], Kind.REFRESH, "meta", False] = None
     references = tuple(resolved(mentions, base, address, encoding))
@@ -123,6 +126,14 @@ def _metas(tree: LexborHTMLParser, headers: Headers) -> tuple[str, tuple[float, 
         elif (attributes.get("http-equiv") or "").lower() == "refresh":
             refresh = refresh or refresh_target(content)
     return ",".join(directives), refresh
+
+
+def _scripted_refresh(tree: LexborHTMLParser, text: str) -> tuple[float, str] | None:
+    """Read a stub that redirects by script, and keeps its refresh in ``<noscript>``."""
+    if len(text) > _LONGEST_SCRIPTED_STUB or not _SETS_LOCATION.search(text):
+        return None
+    fallback = "".join(node.text() for node in tree.tags("noscript"))
+    return _metas(LexborHTMLParser(fallback), Headers())[1]
 
 
 def _says_noindex(directives: str) -> bool:

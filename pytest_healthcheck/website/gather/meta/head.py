@@ -32,7 +32,7 @@ _SAYS_MODIFIED = re.compile(
 _SAYS_PUBLISHED = re.compile(r"pub+li|pubdate|post|entry|byline|veröffentlicht", re.IGNORECASE)
 _LINK_VALUE = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*)')
 _LINK_PARAMETER = re.compile(r';\s*([\w-]+)\s*=\s*(?:"([^"]*)"|([^\s;]*))')
-_END_OF_HEAD = re.compile(r"</head\s*>|<body[\s>]", re.IGNORECASE)
+_WRITTEN_HEAD = re.compile(r"<head[\s>].*?(?=</head[\s>]|<body[\s>]|\Z)", re.I | re.S)
 
 _Attributes = Mapping[str, str | None]
 
@@ -177,13 +177,11 @@ def _url(link: _Attributes, source: PageSource) -> str:
 
 def _closer(tree: "LexborHTMLParser", text: str) -> str:
     first = tree.body.first_child if tree.body else None
-    end = _END_OF_HEAD.search(text)
-    if first is None or end is None:
+    head = _WRITTEN_HEAD.search(text)
+    if first is None or head is None or first.tag in ("meta", "link", "script", "style"):
         return ""
     written = f"<{first.tag}" if first.is_element_node else first.text().strip()[:20]
-    if not written or written.lower() not in text[: end.start()].lower():
-        return ""
-    if first.tag in ("meta", "link", "script", "style"):
+    if not written or written.lower() not in text[: head.end()].lower():
         return ""
     return f"<{first.tag}>" if first.is_element_node else f"the text {written!r}"
 

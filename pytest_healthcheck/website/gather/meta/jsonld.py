@@ -38,7 +38,8 @@ class Block(NamedTuple):
 
 def read_block(text: str) -> Block:
     try:
-        data = json.loads(_CDATA.sub("", text) if "CDATA" in text else text, parse_constant=_refuse)
+        bare = _CDATA.sub("", text) if "CDATA" in text else text
+        data = json.loads(bare, parse_int=str, parse_constant=_refuse)
         nodes = list(_nodes(data, has_context=False))
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at") if text.strip() else "it is empty"
@@ -66,7 +67,7 @@ def _refuse(constant: str) -> None:
 def _nodes(data: object, *, has_context: bool) -> Iterator[_Node]:
     if isinstance(data, list):
         for item in data:
-            yield from _nodes(item, has_context=has_context)
+            yield from _nodes(item, has_context=has_context) if item is not None else ()
     elif not isinstance(data, dict):
         raise ValueError("holds a bare value in place of an object")
     elif not (has_context or data.get("@context")):
@@ -95,7 +96,7 @@ def _types(node: _Node) -> list[str]:
 
 def _text(value: object) -> str:
     value = value.get("@value") if isinstance(value, dict) else value
-    return str(value).strip()[:200] if isinstance(value, str | int) else ""
+    return value.strip()[:200] if isinstance(value, str) else ""
 
 
 def _flaws(node: _Node) -> Iterator[Flaw]:

@@ -1,6 +1,7 @@
 """A page's headings."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from pytest_healthcheck.core.evidence import gatherer
@@ -13,6 +14,7 @@ from pytest_healthcheck.website.gather.readers import PageSource, page_reader
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+_HEADINGS = "h1,h2,h3,h4,h5,h6"
 _LEVELS = {str(level): level for level in range(1, 7)}
 
 
@@ -39,7 +41,7 @@ class Outlines:
 
 @page_reader(Outlines)
 def read_outline(tree: "LexborHTMLParser", source: PageSource) -> Outline:
-    nodes = tree.css("h1,h2,h3,h4,h5,h6,[role=heading]")
+    nodes = tree.css(f"{_HEADINGS},[role=heading]:not({_HEADINGS})")
     headings = [(_level(node), node) for node in nodes]
     tops = [node for level, node in headings if level == 1]
     named = [node for node in tops if _says_something(node)]
@@ -67,12 +69,18 @@ def _says_something(node: "LexborNode") -> bool:
 def _worst_jump(
     headings: "list[tuple[int, LexborNode]]", tree: "LexborHTMLParser", source: PageSource
 ) -> Jump | None:
-    main = Main(tree)
-    own = [(level, node) for level, node in headings if level == 1 or main.holds(node)]
     # What stands before the H1, such as a kicker, is not below it.
-    first = next((at for at, (level, _) in enumerate(own) if level == 1), 0)
-    steps = zip(own[first:], own[first + 1 :], strict=False)
-    jumps = [(before, level, node) for (before, _), (level, node) in steps if level > before + 1]
+    first = next((at for at, (level, _) in enumerate(headings) if level == 1), 0)
+    if all(low <= high + 1 for (high, _), (low, _) in pairwise(headings[first:])):
+        return None
+    main, jumps, own, previous = Main(tree), [], 0, 0
+    for level, node in headings[first:]:
+        if level == 1 or main.holds(node):
+            # A sidebar's heading is never at fault, but it may bridge a gap.
+            if own and level > max(own, previous) + 1 and not is_hidden(node):
+                jumps.append((max(own, previous), level, node))
+            own = level
+        previous = level
     if not jumps:
         return None
     before, level, node = max(jumps, key=lambda jump: jump[1] - jump[0])

@@ -12,22 +12,22 @@ from pytest_healthcheck.core.finding import Partial
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.meta.dates import real_date
 from pytest_healthcheck.website.gather.meta.head import Head, read_head
+from pytest_healthcheck.website.gather.meta.languages import primary
 from pytest_healthcheck.website.gather.pages import Page, Pages
 from pytest_healthcheck.website.gather.readers import page_reader
 
-_PAGE_NUMBER = re.compile(
-    r"/(?:page|pagina|seite)[/_-]?\d+(?:/(?:index\.html)?|\.html?)?$"
-    r"|[?&](?:page|paged|pg|offset|start)=\d+"
-)
-_BARE_NUMBER = re.compile(r"/\d{1,3}/?$|(?<=/)index\d+\.html$")
+_PAGE_PARAMETER = re.compile(r"[?&](?:page|paged|pg|offset|start)=\d+")
+_PAGE_FOLDER = re.compile(r"/(?:page|pagina|seite)/\d+/?$")
+_BARE_NUMBER = re.compile(r"/(?:page[_-]?|index)?\d{1,3}/?$")
 _LIST = re.compile(
     r"/(?:tags?|categor(?:y|ies|i[ae])|authors?|series)(?:/[^/]*)?/?$|/archives?(?:/\d+)*/?$"
     r"|/(?:19|20)\d\d/(?:\d\d/){0,2}$|/(?:genindex[^/]*|py-modindex|sitemap)/?$"
 )
 _TOOL = re.compile(
-    r"/(?:search|(?:log|sign)[-_]?(?:in|up)|register|cart|checkout|(?:my-)?account|(?:wp-)?admin"
-    r"|wp-login)(?:\.php)?(?:/|$)"
+    r"(?:[a-z]{2}(?:-\w+)?/)?(?:search|(?:log|sign)[-_]?(?:in|up)|register|cart|checkout"
+    r"|(?:my-)?account|(?:wp-)?admin|wp-login)(?:\.php)?(?:/|$)"
 )
+_TITLE_SEPARATOR = re.compile(" [-|–—·] ")
 _OWNERSHIP_PROOF = re.compile(
     r"/(?:google[0-9a-f]{16}|(?:yandex_|baidu_verify_|naver)[\w-]{8,})\.html$"
 )
@@ -112,10 +112,10 @@ def profiles(pages: Pages) -> Profiles:
                 page=page,
                 head=head,
                 is_variant=_is_variant(page, head, pages),
-                is_fallback=_is_fallback(head),
+                is_fallback=_is_fallback(page, head),
                 is_continuation=is_continuation,
                 is_list=is_list,
-                is_tool=bool(_TOOL.search(urls.stem_of(page.path))),
+                is_tool=bool(_TOOL.match(urls.stem_of(page.url), len(pages.address.root))),
                 is_post=not is_list and page is not pages.start and _is_post(page, head),
                 version=head.version or (version if sizes[version] > 1 or has_twin else ""),
                 is_archived=has_twin and twins[version] > 1,
@@ -135,15 +135,22 @@ def _version(page: Page, pages: Pages) -> tuple[str, bool]:
 
 def _first_of_series(page: Page, pages: Pages) -> str | None:
     """Give the address of the list that a page continues, without its final slash."""
-    if found := _PAGE_NUMBER.search(page.url):
-        return urls.stem_of(page.url[: found.start()]).rstrip("/")
-    if found := _BARE_NUMBER.search(page.url, len(pages.address.origin)):
-        # /blog/2/ continues /blog/ if it is titled alike. /products/2/ is a page of its own.
-        bare = page.url[: found.start()].rstrip("/")
-        first = pages.crawl.pages.get(bare + "/") or pages.crawl.pages.get(bare)
-        if first is not None and first.title == page.title and page.read(read_head).is_teasers:
-            return bare
-    return None
+    stem = urls.stem_of(page.url)
+    if _PAGE_PARAMETER.search(page.url):
+        return stem.rstrip("/")
+    folder = _PAGE_FOLDER.search(stem)
+    found = folder or _BARE_NUMBER.search(stem, len(pages.address.origin))
+    if found is None:
+        return None
+    bare = stem[: found.start()]
+    first = pages.crawl.pages.get(bare + "/") or pages.crawl.pages.get(bare)
+    if first is None:
+        return None
+    # /blog/2/ continues /blog/ if it is a list too. /products/2/ is a page of its own.
+    ours, theirs = page.read(read_head), first.read(read_head)
+    name = _TITLE_SEPARATOR.split(first.title)[0]
+    is_named_alike = page.title.startswith(name) or ours.heading == theirs.heading
+    return bare if ours.is_teasers or (folder and is_named_alike) else None
 
 
 def _is_list(page: Page, head: Head) -> bool:
@@ -172,10 +179,14 @@ def _is_variant(page: Page, head: Head, pages: Pages) -> bool:
     return same_heading or (bool(page.title) and page.title == clean.title)
 
 
-def _is_fallback(head: Head) -> bool:
-    """Starlight marks the original's text with its own language."""
-    outer, inner = head.language.lower(), head.main_language.lower()
-    return bool(outer and inner) and outer != inner
+def _is_fallback(page: Page, head: Head) -> bool:
+    """Starlight marks the original's text with its own language, under the locale's path."""
+    outer, inner, path = head.language.lower(), head.main_language.lower(), page.path.lower()
+    if not (outer and inner) or outer == inner:
+        return False
+    if primary(outer) == primary(inner):
+        return "-" in outer and f"/{outer}/" in path
+    return bool(head.alternates) or primary(outer) in map(primary, path.split("/"))
 
 
 def _is_post(page: Page, head: Head) -> bool:

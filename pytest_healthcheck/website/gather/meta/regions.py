@@ -1,6 +1,7 @@
 """Tells a page's own content from what surrounds it on every page."""
 
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -16,22 +17,27 @@ _CHROME_NAME = re.compile(
     re.IGNORECASE,
 )
 _CALLOUT = re.compile(r"starlight-aside|note|admonition|callout|alert|topic", re.IGNORECASE)
-_UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_MAYBE_CHROME = "nav,footer,dialog,aside,[role],[hidden],[aria-hidden],[style]"
+_UNSEEN_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_MAYBE_CHROME = "nav,footer,dialog,aside,[role]"
 
 
 class Main:
-    """The ``<main>`` element, else the only ``<article>``, else the body."""
+    """The ``<main>`` element, else the only ``<article>``, else the body.
+
+    Hidden parts, such as closed tabs, belong to it: they are a click away, and are indexed.
+    """
 
     def __init__(self, tree: "LexborHTMLParser") -> None:
         marked = tree.css_first("main:not([hidden]), [role=main]")
         if marked is None and len(articles := tree.tags("article")) == 1:
             marked = articles[0] if articles[0].css_first("h1") else None
+        if tree.body is not None and any(map(_is_streamed, tree.body.iter())):
+            marked = None
         self.node = marked or tree.body
         self._is_body = marked is None
 
     def chrome(self) -> "list[LexborNode]":
-        """List the navigation, sidebars and footers inside it, and what is hidden."""
+        """List the navigation, sidebars and footers inside it."""
         if self.node is None:
             return []
         found = self.node.css(_MAYBE_CHROME + ",header,div,ul" * self._is_body)
@@ -40,13 +46,11 @@ class Main:
 
     def holds(self, node: "LexborNode") -> bool:
         """Whether an element is part of the content."""
-        step: LexborNode | None = node
-        while step is not None and self.node is not None and step.is_element_node:
-            if step.mem_id == self.node.mem_id:
+        for step in _upward(node):
+            if self.node is not None and step.mem_id == self.node.mem_id:
                 return True
             if self._is_chrome(step):
-                return False
-            step = step.parent
+                break
         return False
 
     def _is_chrome(self, node: "LexborNode") -> bool:
@@ -54,31 +58,38 @@ class Main:
         role = attributes.get("role")
         if tag in _CHROME_TAGS or role in _CHROME_ROLES:
             return True
-        names = f"{attributes.get('class') or ''} {attributes.get('id') or ''}"
         if tag == "aside":
-            return not _CALLOUT.search(f"{names} {role}")
-        if self._is_body and (
-            tag == "header" or (tag in ("div", "ul") and _CHROME_NAME.search(names))
-        ):
-            return True
-        # A tab that is not open is one click away, and search engines read it.
-        return role != "tabpanel" and _hides(node)
+            return not _CALLOUT.search(f"{attributes.get('class')} {role}")
+        if not self._is_body or tag not in ("header", "div", "ul"):
+            return False
+        # A restaurant's <div class="menu"> holds no links, and an article's header is its own.
+        names = f"{attributes.get('class') or ''} {attributes.get('id') or ''}"
+        is_named = tag == "header" or bool(_CHROME_NAME.search(names) and node.css_first("a[href]"))
+        return is_named and not any(step.tag in ("article", "section") for step in _upward(node))
 
 
 def is_hidden(node: "LexborNode") -> bool:
     """Whether the markup hides an element, by itself or through an ancestor."""
-    step: LexborNode | None = node
-    # A hidden body is one that a script is about to show.
-    while step is not None and step.is_element_node and step.tag != "body":
-        if _hides(step) or (step.tag == "dialog" and "open" not in step.attributes):
-            return True
-        step = step.parent
-    return False
+    return any(map(_hides, _upward(node)))
+
+
+def _upward(node: "LexborNode | None") -> "Iterator[LexborNode]":
+    while node is not None and node.is_element_node:
+        yield node
+        node = node.parent
 
 
 def _hides(node: "LexborNode") -> bool:
     attributes = node.attributes
-    if "hidden" in attributes:
-        return attributes["hidden"] != "until-found"
+    # A hidden body is one that a script is about to show.
+    if node.tag in ("body", "html") or _is_streamed(node):
+        return False
+    if "hidden" in attributes or (node.tag == "dialog" and "open" not in attributes):
+        return True
     style = attributes.get("style")
     return attributes.get("aria-hidden") == "true" or bool(style and _UNSEEN_STYLE.search(style))
+
+
+def _is_streamed(node: "LexborNode") -> bool:
+    """React sends late content at the end of the body, and a script moves it into place."""
+    return node.is_element_node and (node.id or "").startswith("S:")

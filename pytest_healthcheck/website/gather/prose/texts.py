@@ -1,5 +1,6 @@
 """Takes the main text from each page, and keeps only what is measured on it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 _NO_TEXT = frozenset({"script", "style", "noscript", "svg", "select", "textarea", "iframe", "rt"})
 _CODE = frozenset({"pre", "code", "samp", "math"})
 _SPECIAL = ",".join((*sorted(_CODE | _NO_TEXT), "img", "br", "[lang]"))
-_BLOCKS = "p,li,dt,dd,td,div,th,h1,h2,h3,h4,h5,h6,blockquote,figcaption,summary"
+_BLOCKS = "p,li,dt,dd,td,div,th,h1,h2,h3,h4,h5,h6,blockquote,figcaption,summary,aside,section"
 _LINK = 'a[href]:not([href^="#"])'
 _SHORT_PAGE_WORDS = 500
 _MOST_WORDS_FOR_EACH_LINK = 10
@@ -124,18 +125,19 @@ def _size(text: str) -> int:
 
 
 def _is_links(root: "LexborNode", size: int, *, is_short: bool) -> bool:
-    def share(selector: str) -> float:
-        return _size("".join([node.text() for node in root.css(selector)])) / max(size, 1)
+    def share(nodes: "Iterable[LexborNode]") -> float:
+        return _size("".join([node.text() for node in nodes])) / max(size, 1)
 
-    if share("a[href]") > 0.5:
+    if share(root.css("a[href]")) > 0.5:
         return True
     if not is_short:
         return False
-    entries = f"li:has({_LINK}):not(li li)"
-    if len(root.css(entries)) > 1 and share(entries) > 0.4:
+    entries = root.css(f"li:has({_LINK}):not(li li)")
+    if len(entries) > 1 and share(entries) > 0.4:
         return True
-    linked = len(root.css(f":is(h2,h3) > {_LINK}, {_LINK} :is(h2,h3)"))
-    return linked > 1 and linked * 3 >= len(root.css("h2,h3")) * 2
+    titles = root.css(f":is(h2,h3):has(> {_LINK}), {_LINK}:has(h2,h3)")
+    cards = {node.parent.mem_id: node.parent for node in titles if node.parent}
+    return len(titles) > 1 and share(cards.values()) > 0.5
 
 
 def _language(node: "LexborNode | None") -> str:

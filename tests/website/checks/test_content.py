@@ -1,0 +1,267 @@
+from datetime import date
+
+import pytest
+
+from pytest_healthcheck.website.checks import content
+from tests.support.pages import (
+    PRODUCTION,
+    alternates,
+    canonical_to,
+    json_ld,
+    meta,
+    page,
+    site,
+    teasers,
+    urlset,
+    words,
+)
+from tests.support.site import judge_site, links_to
+
+TEXT = words(400)
+ENGLISH = "The garden is open to visitors from the first week of spring, and the entry is free."
+ITALIAN = "Il giardino è aperto ai visitatori dalla prima settimana della primavera, per tutti."
+TODAY = date(2026, 6, 15)
+
+
+def main(*paragraphs):
+    return f"<main>{''.join(f'<p>{each}</p>' for each in paragraphs)}</main>"
+
+
+def flagged(check, routes, **settings):
+    return [subject for _, _, subject in judge_site(check, site(routes), **settings).codes]
+
+
+@pytest.mark.parametrize(("copies", "status"), [(0, "PASS"), (1, "WARN"), (3, "WARN"), (4, "FAIL")])
+def test_copies_are_counted_without_their_original(copies, status):
+    routes = {
+        f"/page{at}": page(f"<nav>{words(300, at + 1)}</nav>{TEXT}") for at in range(copies + 1)
+    }
+    result = judge_site(content.duplicates, site(routes))
+    assert result.status.value == status
+    assert [code for _, code, _ in result.codes] == ["exact"] * copies
+
+
+def test_a_near_copy_is_found_and_a_half_copy_is_not():
+    routes = {
+        "/a": page(main(TEXT)),
+        "/near": page(main(TEXT, words(20, 1))),
+        "/half": page(main(TEXT[: len(TEXT) // 2], words(200, 2))),
+    }
+    assert judge_site(content.duplicates, site(routes)).codes == [("WARN", "near", "/near")]
+    assert judge_site(content.duplicates, site(routes), thresholds={"similarity": 99.9}).codes == []
+
+
+def test_a_near_copy_is_found_in_a_script_without_spaces():
+    han = "".join(chr(0x4E00 + int(word[1:])) for word in TEXT.split())
+    routes = {"/a": page(main(han)), "/b": page(main(han + "新的"))}
+    assert flagged(content.duplicates, routes) == ["/b"]
+
+
+def test_pages_that_share_only_their_code_or_only_a_caption_are_no_copies():
+    code = "\n".join(words(8, seed) for seed in range(200))
+    routes = {
+        "/a": page(f"<main>{words(80, 1)}<pre>{code}</pre></main>"),
+        "/b": page(f"<main>{words(80, 2)}<pre>{code}</pre></main>"),
+        "/c": page(f"<main>{words(80, 2)}<pre>{code.replace('w', 'v')}</pre></main>"),
+        "/d": page('<main>Photo <img src="/1.png" alt=""></main>'),
+        "/e": page('<main>Photo <img src="/2.png" alt=""></main>'),
+    }
+    assert flagged(content.duplicates, routes) == []
+
+
+def test_copies_that_a_site_makes_on_purpose_are_no_duplicates():
+    version = (
+        "<starlight-version-select><select><option selected>Old</select></starlight-version-select>"
+    )
+    routes = {
+        "/a/": page(main(TEXT), canonical_to("/a/")),
+        "/a/?ref=x": page(main(TEXT), canonical_to("/a/")),
+        "/syndicated/": page(main(TEXT), canonical_to("/a/"), title="Other"),
+        "/it/a/": page(f'<main lang="en">{TEXT}</main>', lang="it"),
+        "/en-gb/a/": page(main(TEXT), alternates(en="/a/"), lang="en-GB"),
+        "/1.0/a/": page(main(TEXT)),
+        "/2.0/a/": page(main(TEXT, "new")),
+        "/legacy/a/": page(version + main(TEXT)),
+        "/tags/x/": page(main(TEXT)),
+    }
+    assert flagged(content.duplicates, routes) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "is_thin"),
+    [
+        (main(words(299)), True),
+        (main(words(300)), False),
+        (main(*words(300).split()), False),
+        (main(words(299), "— ¶ · | ..."), True),
+        (main(words(298), "un<b>believ</b>able"), True),
+        (
+            f"<main>{words(299)}<pre>a</pre><code>b</code><nav>c</nav><script>d</script></main>",
+            True,
+        ),
+        (f"<header>a</header>{words(299)}<aside>b</aside><footer>c</footer>", True),
+        (f'<main>{words(150)}<aside class="starlight-aside">{words(150)}</aside></main>', False),
+        (f'<div class="menu">{words(150)}</div><div hidden>{words(150)}</div>', False),
+        (f'<main></main><div hidden id="S:0">{words(300)}</div>', False),
+        (main("庭は春から開いています。" * 30), False),
+        (main("庭は春から開いています。" * 5), True),
+        (main("สวนเปิดให้เข้าชมตั้งแต่ต้นฤดูใบไม้ผลิ" * 40), False),
+        (main("정원은 봄부터 문을 엽니다 " * 70), True),
+    ],
+    ids=range(14),
+)
+def test_words_are_counted_in_the_main_text(body, is_thin):
+    assert flagged(content.thin, {"/a": page(body)}) == ["/a"] * is_thin
+
+
+@pytest.mark.parametrize(("pages", "status"), [(5, "WARN"), (6, "FAIL")])
+def test_six_thin_pages_fail(pages, status):
+    routes = {f"/page/{at}": page(f"<h1>{at}</h1>") for at in range(pages)}
+    assert judge_site(content.thin, site(routes)).status.value == status
+
+
+def test_lists_and_indexes_are_not_thin():
+    entry = '<li><a href="/guide/a">Name</a> and a few more words about it</li>'
+    card = '<div><h2><a href="/guide/a">Name</a></h2><p>and a few more words about it</p></div>'
+    routes = {
+        "/tags/x/": page("x"),
+        "/blog/archive/2024/": page("x"),
+        "/search/": page("x"),
+        "/fr/": page("x", lang="fr"),
+        "/topics/x/": page(teasers("/guide/a")),
+        "/contents": page(links_to("/guide/a", "/guide/b")),
+        "/modules": page(f"<ul>{entry * 3}</ul>"),
+        "/cards": page(card * 2),
+        "/guide/": page(f"<nav>{links_to('a', 'b')}</nav>Welcome"),
+        "/guide/a": page(TEXT),
+        "/guide/b": page(TEXT),
+        "/1.0/guide/a": page("x"),
+        "/1.0/guide/b": page("x"),
+        "/guide/search/": page(
+            f"{words(100)}{teasers('/guide/a', '/guide/b')}<p><a href=/>Home</a>"
+        ),
+    }
+    assert flagged(content.thin, routes) == ["/guide/search/"]
+
+
+def test_only_an_image_with_no_alt_attribute_counts():
+    body = (
+        '<img src=a alt=""><img src=b alt>\n<!-- <img> --><img src=c>'
+        "<img src=d role=presentation><img src=e aria-hidden=true><noscript><img src=f></noscript>"
+    )
+    result = judge_site(content.alt_text, site({"/x": page(body), "/y": page("<img src=/c>")}))
+    assert result.codes == [("WARN", "missing", "/c")]
+    assert list(map(str, result.findings[0].locations)) == ["/x:2", "/y:1"]
+
+
+@pytest.mark.parametrize(("images", "status"), [(5, "WARN"), (6, "FAIL")])
+def test_six_images_fail(images, status):
+    body = "".join(f'<img src="data:,{at}">' for at in range(images))
+    assert judge_site(content.alt_text, {"/": page(body)}).status.value == status
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        ("<h1>a</h1><h2>b</h2><h3>c</h3><h2>d</h2>", "PASS"),
+        ("<h1>a</h1><h3>b</h3>", "WARN"),
+        ("<h1>a</h1><h4>b</h4>", "FAIL"),
+        ("<h2>a</h2>", "FAIL"),
+        ("<h1>a</h1><nav><h4>b</h4></nav><footer><h6>c</h6></footer>", "PASS"),
+        ("<header><h1>a</h1></header><main><h3>b</h3></main>", "WARN"),
+        ("<main><h2>a</h2><h5>b</h5><h1>c</h1></main>", "PASS"),
+        ("<h1>a</h1><section><header><h2>b</h2></header><h3>c</h3></section>", "PASS"),
+        ('<h1>a</h1><h4 aria-level="2">b</h4>', "PASS"),
+    ],
+)
+def test_headings(body, status):
+    assert judge_site(content.headings, {"/": page(body)}).status.value == status
+
+
+@pytest.mark.parametrize(
+    ("foreign", "status"), [(4, "PASS"), (5, "WARN"), (15, "WARN"), (16, "FAIL"), (100, "FAIL")]
+)
+def test_the_share_of_foreign_text(foreign, status):
+    native = "the " + "x" * (len(ITALIAN.replace(" ", "").encode()) - 3)
+    body = main(*[ITALIAN] * foreign, *[native] * (100 - foreign))
+    assert judge_site(content.language, {"/": page(body)}).status.value == status
+
+
+@pytest.mark.parametrize(
+    ("lang", "body", "status"),
+    [
+        ("it-IT", main(ITALIAN), "PASS"),
+        ("it", main(ENGLISH), "FAIL"),
+        ("en", f'<p>{ENGLISH}</p><blockquote lang="it">{ITALIAN}</blockquote>', "PASS"),
+        ("en", f"<p>{ENGLISH}</p><pre>{ITALIAN}</pre>", "PASS"),
+        ("en", main("os.path posixpath ntpath de_DE la_VA PyObject_GetAttr " * 9), "PASS"),
+        ("en", main("庭は春の最初の週から一般に公開されています。"), "FAIL"),
+        ("ja", main("庭は春の最初の週から Starlight で公開されています。"), "PASS"),
+        ("ko", main("USB 포트에 연결된 프린터의 스캔 또는 복사 기능."), "PASS"),
+        ("", main(ENGLISH), "SKIP"),
+        ("kw", main(ENGLISH), "SKIP"),
+    ],
+    ids=range(10),
+)
+def test_language(lang, body, status):
+    assert judge_site(content.language, {"/": page(body, lang=lang)}).status.value == status
+
+
+def test_a_fallback_page_is_in_the_wrong_language_on_purpose():
+    fallback = page(f'<main lang="en"><p lang="it">Non tradotto</p>{ENGLISH}</main>', lang="it")
+    assert flagged(content.language, {"/it/a/": fallback}) == []
+
+
+@pytest.mark.parametrize(
+    ("html", "codes"),
+    [
+        (page("x", meta("article:modified_time", "2025-06-15T10:00:00Z")), []),
+        (page("x", meta("article:modified_time", "2025-06-14T10:00:00Z")), ["stale"]),
+        (page("x", json_ld({"@context": "x", "dateModified": "2020-01-01"})), ["stale"]),
+        (page('<footer>Last updated: <time datetime="2020-01-01">then</time></footer>'), ["stale"]),
+        (page("x", meta("date", "2020-01-01") + meta("last-modified", "2026-01-01")), []),
+        (page("x", meta("article:modified_time", "soon")), ["bad-date"]),
+    ],
+)
+def test_a_page_is_stale_after_a_year(html, codes):
+    result = judge_site(content.stale, site({"/a": html}), today=TODAY)
+    assert [code for _, code, _ in result.codes] == codes
+
+
+def test_stale_is_skipped_without_dates_of_the_pages_themselves():
+    routes = {
+        "/a": page('<p>Founded <time datetime="1999-01-01">long ago</time></p>'),
+        "/b": page("x", meta("article:modified_time", "0001-01-01T00:00:00Z")),
+    }
+    assert judge_site(content.stale, site(routes)).status.value == "SKIP"
+
+
+@pytest.mark.parametrize(("pages", "status"), [(5, "WARN"), (6, "FAIL")])
+def test_six_stale_pages_fail(pages, status):
+    routes = {f"/p{at}": page(at) for at in range(pages)}
+    routes["/sitemap.xml"] = urlset(*((path, "<lastmod>2020-01-01</lastmod>") for path in routes))
+    result = judge_site(content.stale, site(routes), today=TODAY, production_url=PRODUCTION)
+    assert result.status.value == status
+
+
+def test_posts_and_their_section_are_stale_only_by_convention():
+    routes = {
+        "/notes/": page(links_to("a/")),
+        "/notes/a/": page("x", meta("article:published_time", "2020-01-01")),
+    }
+    routes["/sitemap.xml"] = urlset(*((path, "<lastmod>2020-01-01</lastmod>") for path in routes))
+    settings = {"today": TODAY, "production_url": PRODUCTION}
+    assert flagged(content.stale, routes, **settings) == []
+    assert flagged(content.stale, routes, conventions="all", **settings) == ["/notes/", "/notes/a/"]
+
+
+def test_readability_only_informs():
+    hard = (
+        "Institutional internationalisation necessitates multidimensional reorganisation " * 9 + "."
+    )
+    routes = {"/a": page(main(hard)), "/it/": page(main(*[ITALIAN] * 3), lang="it")}
+    result = judge_site(content.readability, site(routes))
+    assert result.status.value == "PASS"
+    assert "Flesch -" in result.detail
+    assert "Flesch-Vacca" in result.detail
+    assert judge_site(content.readability, {"/": page(hard, lang="de")}).status.value == "SKIP"
