@@ -25,7 +25,7 @@ def judge_site(check, site, *given, thresholds=None, **settings):
     return judge_site_all([check], site, *given, **settings)[check.id]
 
 
-def judge_site_all(checks, site, *given, **settings):
+def judge_site_all(checks, site, /, *given, **settings):
     """Judge several checks on one crawl, and give the results by id."""
     with _subject(site, settings) as subject:
         return judge_all(checks, *subject, *given)
