@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pytest_healthcheck.website.gather.crawl.css import STRING, urls_in
 
 _TOKEN = re.compile(
-    rf"(?P<comment>/\*.*?(?:\*/|\Z))|{STRING}|url\([^)\"']*+\)|[{{}};]", re.DOTALL | re.IGNORECASE
+    rf"(?P<comment>/\*.*?(?:\*/|\Z))|{STRING}|url\([^()\"']*+\)|[{{}};]", re.DOTALL | re.IGNORECASE
 )
 _ALWAYS_APPLIES = re.compile(r"@layer\b|@media\s+(?:only\s+)?(?:screen|all)$", re.IGNORECASE)
 _PSEUDO_ELEMENT = re.compile(r"::?(?:before|after)\b", re.IGNORECASE)
