@@ -198,10 +198,11 @@ def test_the_share_of_foreign_text(foreign, status):
         ("en", main("庭は春の最初の週から一般に公開されています。"), "FAIL"),
         ("ja", main("庭は春の最初の週から Starlight で公開されています。"), "PASS"),
         ("ko", main("USB 포트에 연결된 프린터의 스캔 또는 복사 기능."), "PASS"),
+        ("fr", main("Langues Disponibles: en | es | fr | tr | zh-cn"), "PASS"),
         ("", main(ENGLISH), "SKIP"),
         ("kw", main(ENGLISH), "SKIP"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_language(lang, body, status):
     assert judge_site(content.language, {"/": page(body, lang=lang)}).status.value == status

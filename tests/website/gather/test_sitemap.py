@@ -67,7 +67,7 @@ def test_anything_else_is_a_problem(body):
 
 def test_entries_keep_their_line_and_date():
     body = f"<urlset {NAMESPACE}>\n<url><loc> /a </loc><lastmod>2020-01-02</lastmod></url></urlset>"
-    assert read(body).entries == (("", "/a", "2020-01-02", 2),)
+    assert read(body).entries == (("", "/a", "2020-01-02", 2, ()),)
 
 
 def test_entities_are_not_expanded(tmp_path):

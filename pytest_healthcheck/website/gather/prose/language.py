@@ -93,7 +93,8 @@ def _detect(paragraph: str, declared: str) -> str:
 
 def _is_backed(words: set[str], language: str, declared: str) -> bool:
     theirs, ours = (len(words & _frequent_words(each)) for each in (language, declared))
-    return theirs >= max(2, ours + 1)
+    least = 3 if words.isdisjoint(_common_words(language)) else 2
+    return theirs >= max(least, ours + 1)
 
 
 def _is_prose(paragraph: str) -> bool:
