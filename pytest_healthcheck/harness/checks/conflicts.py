@@ -92,7 +92,11 @@ def _exclusive(one: Pick, other: Pick, areas_apart: bool) -> bool:
 
 def _areas_apart(one: Statement, other: Statement) -> bool:
     """A language or a layer may have a style of its own."""
-    return one.scope.areas != other.scope.areas and not one.scope.areas & other.scope.areas
+    # A bare line length under "Git" is that of commit messages.
+    is_width = isinstance(one.directive, Amount) and one.directive.quantity == {"character"}
+    topics = {"test", "source", "public"} | (set() if is_width else {"git"})
+    first, second = one.scope.areas - topics, other.scope.areas - topics
+    return first != second and not first & second
 
 
 def _incompatible(one: Amount, other: Amount) -> bool:
@@ -108,7 +112,7 @@ def _meet(one: Statement, other: Statement) -> bool:
     """Tell whether both hold in the same place, with neither an exception to the other."""
     if one.block is other.block or one.block in other.block.leads or other.block in one.block.leads:
         return False
-    if _are_cases(one, other):
+    if _are_cases(one, other) or _is_local_leave(one, other) or _is_local_leave(other, one):
         return False
     first, second = one.scope, other.scope
     if first.situation != second.situation or areas_differ(first.areas, second.areas):
@@ -119,6 +123,14 @@ def _meet(one: Statement, other: Statement) -> bool:
         wide.scope.contains(narrow.scope) and _holds_within(wide, narrow)
         for wide, narrow in ((one, other), (other, one))
     )
+
+
+def _is_local_leave(one: Statement, other: Statement) -> bool:
+    """Leave that stands under "Tests" or "Scripts" is an exception for that code."""
+    own = (one.scope.areas - other.scope.areas) & {"test", "script", "internal", "private"}
+    if not (own and _is_leave(one) and isinstance(one.directive, Order)):
+        return False
+    return own != {"test"} or not one.directive.action.terms & lexicon().testing
 
 
 def _are_cases(one: Statement, other: Statement) -> bool:

@@ -9,6 +9,7 @@ from pytest_healthcheck.harness.checks.unread import UNREAD, unread
 from pytest_healthcheck.harness.gather.directives.reader import Statement, Statements
 from pytest_healthcheck.harness.gather.model import Harness
 from pytest_healthcheck.harness.gather.review.reviewer import ContradictionReview
+from pytest_healthcheck.harness.gather.suppressions import Suppressions
 
 _LONGEST_QUOTE = 160
 
@@ -26,7 +27,12 @@ _LONGEST_QUOTE = 160
         **UNREAD,
     },
 )
-def rules_agree(harness: Harness, statements: Statements, review: ContradictionReview) -> Findings:
+def rules_agree(
+    harness: Harness,
+    statements: Statements,
+    review: ContradictionReview,
+    suppressions: Suppressions,
+) -> Findings:
     """Rules do not contradict each other.
 
     Given both, the model follows either, and not the same one each time.
@@ -40,7 +46,10 @@ def rules_agree(harness: Harness, statements: Statements, review: ContradictionR
         places = [side.document.at(side.block.line) for side in (one, other)]
         if frozenset(places) not in told:
             told.add(frozenset(places))
-            yield fail(code, _quote(one), f"contradicts {_quote(other)} ({places[1]})", at=places)
+            # A finding is ignored when all its places are, and a comment on one rule is enough.
+            silenced = [at for at in places if suppressions.silences("L4", at)]
+            message = f"contradicts {_quote(other)} ({places[1]})"
+            yield fail(code, _quote(one), message, at=silenced or places)
     yield Note(f"rules compared: {len({statement.block for statement in statements.all})}")
     yield from reviewed(review, told)
 

@@ -41,7 +41,9 @@ def _leave_clashes(limit: Order, order: Order, extra: Terms, occasion: Terms) ->
     wanted = order.action
     is_habit = order.stance is Stance.ALONE or limit.stance is Stance.ASK
     regular = is_habit and wanted.timing != "if" and not _sets_apart(occasion)
-    in_full = not extra and (regular or _is_routine(wanted, occasion))
+    in_full = extra <= wanted.sweeping & lexicon().broad and (
+        regular or _is_routine(wanted, occasion)
+    )
     return limit.force is not Force.SOFT and (in_full or limit.absolute)
 
 
@@ -52,17 +54,18 @@ def _duty_clashes(limit: Order, order: Order, extra: Terms, occasion: Terms) -> 
         # "Commit with a clear message" says how, and only "commit after each task" says when.
         says_when = bool(wanted.timing) and _is_routine(wanted, occasion)
         return not extra and (says_when or (is_firm and not occasion))
-    if limit.stance is Stance.NEVER and limit.force is Force.FIRM:
+    if limit.stance is Stance.NEVER and limit.force is Force.FIRM and order.force is not Force.SOFT:
         is_case = wanted.timing == "if" and not is_firm
         part = (extra - wanted.sweeping if is_firm else extra) - broad
         is_elsewhere = bool(extra) and limit.action.at_home
-        if not (is_case or is_elsewhere or part & wanted.parts or _sets_apart(part)):
+        is_part = _sets_apart(part) or (part & wanted.parts and not limit.emphatic)
+        if limit.absolute or not (is_case or is_elsewhere or is_part):
             return True
     return extra <= wanted.sweeping & broad and _is_routine(wanted, occasion)
 
 
 def _uses(order: Order, limit: Order) -> bool:
-    """ "Keep state in global variables" uses what "no global variables" forbids."""
+    """An order to keep state in global variables uses what "no global variables" forbids."""
     wanted, held = order.action, limit.action
     is_thing = not (held.manner or held.places or held.moment or held.core & lexicon().verbs)
     is_ban = limit.stance is Stance.NEVER and limit.force is Force.FIRM and is_thing
@@ -86,7 +89,7 @@ def _is_routine(wanted: Action, occasion: Terms) -> bool:
 def _sets_apart(terms: Terms) -> bool:
     """Tell whether the terms name a part of the project that may have rules of its own."""
     words = lexicon()
-    parts = words.headings["situations"] | words.headings["containers"]
+    parts = words.headings["situations"] | words.headings["containers"] | words.headings["folders"]
     return any(term in parts or term in words.areas or "/" in term for term in terms)
 
 
@@ -95,20 +98,27 @@ def _is_instance(order: Order, limit: Order) -> bool:
     narrowing = held.terms - wanted.terms - wanted.moment
     if order.stance in (Stance.MAY, Stance.ALONE):
         narrowing -= {"manual"}
+    if wanted.means <= held.terms | lexicon().broad:
+        narrowing -= {"directly"}
     if not wanted.terms & _AGES:
         narrowing -= held.core & _AGES
-    if (
-        narrowing
-        or essence(wanted.core - (wanted.sweeping - lexicon().verbs) - wanted.incidental)
-        - held.terms
-        - held.moment
-    ):
+    if narrowing or not (_same_object(wanted, held) or _bans_any(order, held)):
         return False
     if not held.core & wanted.core and essence(wanted.terms - wanted.incidental) != held.terms:
         return False
     if wanted.manner and held.manner and wanted.manner != held.manner:
         return False
     return _same_direction(wanted, held) and _same_moment(wanted, held)
+
+
+def _same_object(wanted: Action, held: Action) -> bool:
+    named = wanted.core - (wanted.sweeping - lexicon().verbs) - wanted.incidental
+    return essence(named) <= held.terms | held.moment
+
+
+def _bans_any(order: Order, held: Action) -> bool:
+    """A ban on posting anything covers each thing that an order says to post."""
+    return order.stance is Stance.MUST and held.core <= held.sweeping & order.action.core
 
 
 def _same_direction(wanted: Action, held: Action) -> bool:

@@ -12,12 +12,14 @@ from pytest_healthcheck.harness.gather.directives.words import (
     Tokens,
     lexicon,
     meanings,
+    term,
 )
 
 _MOST_READINGS = 12
 _WHERE = ("in", "into", "to", "inside", "within")
 _PARTS = ("for", "in", "inside", "within", "under", "on", "at", "subject", ":", "that", "where")
 _MEANS = ("with", "using", "via", "through", "in", "as")
+_WHOLE = ("all", "every", "each", "everything")
 _MOST_ITEMS = 5
 _TIMINGS: dict[Role, Timing] = {
     Role.BEFORE: "before",
@@ -55,6 +57,9 @@ def phrases_of(clause: Tokens) -> list[Phrase]:
             if token.role is Role.AFTER:
                 found.append(Phrase(token))
             found[-1].sweeping = True
+            if token.text in _WHOLE and not last.opener and last.tokens:
+                # "Never run all tests" leaves room for running some.
+                last.items[-1].append(term("full"))
         elif token.role in _PREPOSITIONS:
             if last.role not in _TIMINGS or token.role in _TIMINGS or clause[at - 1].text == ",":
                 found.append(Phrase(token))
@@ -110,11 +115,9 @@ def _has_object(tokens: Tokens) -> bool:
 
 
 def _is_complete(action: Action) -> bool:
-    """ "Never commit" says what it means, and "never delete" leaves it to the context."""
-    words = lexicon()
-    return (
-        len(action.terms | action.moment) > 1 or not action.terms <= words.verbs - words.standalone
-    )
+    """Unlike "never commit", "never delete" leaves its object to the context."""
+    terms = (action.terms | action.moment) - {"directly"}
+    return len(terms) > 1 or not terms <= lexicon().verbs - lexicon().standalone
 
 
 def _readings(phrase: Phrase) -> list[list[Token]]:
@@ -156,7 +159,9 @@ def _is_vague(tokens: Tokens, at: int) -> bool:
 
 
 def _is_noun(tokens: Tokens, at: int) -> bool:
-    """A light verb's word that follows another verb is its object, as in "clear the store"."""
+    """Tell where a light verb's word is none: "clear the store", "generated files"."""
+    if tokens[at].text.endswith("ed") and tokens[at + 1 :]:
+        return True
     return at > 0 and is_verb(tokens[0]) and tokens[0].meaning not in ("go", "let", "proceed")
 
 
@@ -192,9 +197,9 @@ def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
         return frozenset().union(*parts) - implied
 
     core, places = under(None), under(Role.PLACE, Role.TOWARD, Role.SOURCE, Role.WITHOUT)
-    if not core:
+    if core <= words.narrowing:
         said = meanings(reading[0][1])
-        core = said & words.generic & words.standalone if not places else core
+        core |= said & words.generic & words.standalone
         if not core and not said & (words.light.keys() | implied):
             return Action(core)
     timed = [_timing(p.opener) for p, _ in reading if p.opener and p.role in _TIMINGS]

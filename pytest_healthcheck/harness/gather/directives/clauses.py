@@ -112,7 +112,10 @@ def _labelled(tokens: list[Token]) -> list[Token]:
         return []
     if not then or first.role is Role.EXAMPLE:
         return label
-    if is_stance_only(label) or is_stance_only(text):
+    if is_stance_only(text) and has(text[-1:], Role.PRONOUN) and not has(label, *STANCE_ROLES):
+        # "Docstrings: do not write them".
+        return [*text[:-1], *label]
+    if is_stance_only(label) or is_stance_only(text) or then.text in ("required", "mandatory"):
         return [*label, *text]
     if first.role in OPENERS or tokens[at].text != ":":
         return [Token(Role.CONDITION, "if"), *label, _COMMA, *text]

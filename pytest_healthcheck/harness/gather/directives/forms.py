@@ -33,6 +33,8 @@ def is_order(clause: Tokens) -> bool:
     ):
         return False
     lead, first, rest = main[:at], main[at], main[at + 1 :]
+    if lead and lead[0].text in ("they", "these", "this", "those") and not has(lead, *STANCE_ROLES):
+        return False
     has_predicate = has(rest, Role.COPULA) or any(t.text in ("must", "should") for t in rest)
     if has(lead, *STANCE_ROLES) and not has_predicate:
         return _governs(lead, first)
@@ -53,7 +55,9 @@ def is_order(clause: Tokens) -> bool:
 def _is_passive(rest: Tokens) -> bool:
     """A custom may be told as a fact: "pull requests are squashed"."""
     return any(
-        one.text in ("is", "are") and other.meaning in lexicon().verbs and other.text[-1] in "dnt"
+        one.text in ("is", "are", "be")
+        and other.meaning in lexicon().verbs
+        and other.text[-1] in "dnt"
         for one, other in pairwise(rest[:_LONGEST_SUBJECT])
     )
 
@@ -77,7 +81,7 @@ def _has_ruling_predicate(clause: Tokens, subject: int) -> bool:
     if token.role is Role.OMISSION and not has(before, Role.LEAVE) and has(before, Role.COPULA):
         return False
     if token.text in _DESCRIBING:
-        is_passive = token.text == "not" and _is_passive([*before[-1:], *after[:1]])
+        is_passive = _is_passive([*before[-1:], *after[:1]] if token.text == "not" else after[:2])
         return is_passive or has(after, Role.CONSENT, Role.ALONE) or not has(after, Role.TERM)
     if token.role in (Role.DUTY, Role.NEGATION, Role.NEEDLESS) or token.text.endswith(
         ("may", " to")

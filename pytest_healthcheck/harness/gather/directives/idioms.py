@@ -20,7 +20,7 @@ _KEEPING = ("edit", "treat", "leave", "keep")
 
 def plain_form(clause: list[Token], earlier: Tokens) -> list[Token]:
     """``earlier`` is the clause before, to which a pronoun may refer."""
-    clause = _resolved(_without_topic(clause), earlier)
+    clause = _custom(_resolved(_without_topic(clause), earlier))
     if not has(clause, *STANCE_ROLES, Role.WITHOUT, Role.SOURCE):
         return clause
     for rewrite in (
@@ -63,6 +63,18 @@ def _resolved(clause: list[Token], earlier: Tokens) -> list[Token]:
     if not about and clause[at - 1].meaning not in lexicon().standalone:
         about = [term("it")]
     return [*clause[:at], *about, *clause[at + 1 :]]
+
+
+def _custom(clause: list[Token]) -> list[Token]:
+    """Read "every fix comes with a test" as a duty, and "using mocks is fine" without its verb."""
+    if clause and clause[0].text == "using":
+        return clause[1:]
+    if not has(clause[:1], Role.EVERY) or has(clause, *STANCE_ROLES, Role.COPULA):
+        return clause
+    for at, token in enumerate(clause[2:6], 2):
+        if token.meaning in lexicon().light and clause[at - 1].meaning:
+            return [*clause[:at], Token(Role.DUTY, "must"), *clause[at:]]
+    return clause
 
 
 def _asking_as_action(clause: list[Token]) -> list[Token]:

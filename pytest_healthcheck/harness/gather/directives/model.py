@@ -21,7 +21,7 @@ class Stance(Enum):
 
 class Force(Enum):
     SOFT = auto()
-    """A preference, or "avoid"."""
+    """A preference, "avoid", or a custom told as a fact."""
     PLAIN = auto()
     """A bare imperative, or an "ask first" that is worded as a ban."""
     FIRM = auto()
@@ -65,6 +65,8 @@ class Order:
     action: Action
     absolute: bool = False
     """It rules out exceptions."""
+    emphatic: bool = False
+    """It says "never" or "forbidden", and not only "do not"."""
 
 
 @dataclass(frozen=True)

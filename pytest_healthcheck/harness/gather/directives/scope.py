@@ -12,6 +12,13 @@ from pytest_healthcheck.harness.gather.directives.words import Tokens, lexicon, 
 from pytest_healthcheck.harness.gather.english import word_lists
 from pytest_healthcheck.harness.gather.globs import expand_braces, fixed_folder, matches_any
 
+_IN_HEADINGS = {
+    "go": "golang",
+    "library": "sdk",
+    "source code": "source",
+    "commits": "git",
+    "commit messages": "git",
+}
 _MOST_GLOBS = 50
 
 
@@ -35,7 +42,7 @@ class Scope:
         )
         return Scope(
             self.globs,
-            self.areas | (said & words.areas.keys()) | _languages(heading),
+            self.areas | (said & words.areas.keys()) | _areas_by_wording(heading),
             self.situation | (said - words.generic if apart else NO_TERMS),
         )
 
@@ -81,9 +88,10 @@ def _sample(glob: str) -> str:
     return re.sub(r"\*+|\?|\[[^\]]*\]", "x", path + "x" * path.endswith("/"))
 
 
-def _languages(heading: Tokens) -> Terms:
-    """In a heading, "Go" is the language."""
-    return frozenset("golang" for token in heading if token.text == "go" and len(heading) < 4)
+def _areas_by_wording(heading: Tokens) -> Terms:
+    """In a short heading, "Go" is the language, and "Library" is no dependency."""
+    found = (_IN_HEADINGS.get(token.text) for token in heading)
+    return frozenset(filter(None, found)) if len(heading) < 4 else NO_TERMS
 
 
 def areas_differ(one: Terms, other: Terms) -> bool:

@@ -1,6 +1,7 @@
 """The directives of a text: a pure function of its tokens."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pytest_healthcheck.harness.gather.directives.actions import actions, phrases_of
 from pytest_healthcheck.harness.gather.directives.clauses import clauses, opening
@@ -26,11 +27,27 @@ _LINKS = (Role.BEFORE, Role.PLACE, Role.TOWARD, Role.CONDITION)
 
 def directives_in(tokens: Tokens) -> Iterator[Directive]:
     earlier: list[Token] = []
-    for clause in clauses(tokens):
+    found = clauses(tokens)
+    # In "No classes. Error types are fine.", what follows a ban takes some of it back.
+    last_leave = max((at for at, clause in enumerate(found) if _relents(clause)), default=0)
+    for at, clause in enumerate(found):
         first = opening(clause)
         if first and (first.role is not Role.PERSON or has(clause, Role.CONSENT, Role.PREFERENCE)):
             earlier = plain_form(clause, earlier)
-            yield from _read(earlier)
+            for directive in _read(earlier):
+                yield _softened(directive) if at < last_leave else directive
+
+
+def _relents(clause: Tokens) -> bool:
+    said = {token.text for token in clause}
+    allows = has(clause, Role.LEAVE) and "can" not in said and not has(clause, Role.NEGATION)
+    return allows or "if" in said
+
+
+def _softened(directive: Directive) -> Directive:
+    if isinstance(directive, Order) and directive.stance is Stance.NEVER:
+        return replace(directive, force=Force.SOFT)
+    return directive
 
 
 def _read(clause: list[Token]) -> Iterator[Directive]:
@@ -45,13 +62,17 @@ def _read(clause: list[Token]) -> Iterator[Directive]:
     stance, force = read
     if has(clause, Role.NUMBER) and stance in (Stance.MUST, Stance.MAY, Stance.NEVER):
         yield from amounts(clause, denied=stance is Stance.NEVER)
-    if stance is Stance.MUST and may_pick(clause) and not _offers_alternatives(clause):
+    is_choice = stance is Stance.MUST or (stance is Stance.MAY and has(clause, Role.ONLY))
+    if is_choice and may_pick(clause) and not _offers_alternatives(clause):
         yield from picks(clause, phrases_of(clause))
     if not _is_order(clause, stance):
         return
     found = phrases_of(_action_words(clause))
     absolute = has(clause, Role.ABSOLUTE)
-    yield from (Order(stance, force, action, absolute) for action in actions(found))
+    emphatic = any(
+        token.role is Role.BAN or token.text in ("never", "must not") for token in clause
+    )
+    yield from (Order(stance, force, action, absolute, emphatic) for action in actions(found))
     if rival and stance in _AFFIRMING:
         force = Force.SOFT if force is Force.SOFT else Force.PLAIN
         yield from (

@@ -49,12 +49,17 @@ def _affirmed(clause: Tokens) -> tuple[Stance, Force]:
         return Stance.MAY, Force.FIRM
     if has(clause, Role.PREFERENCE):
         return Stance.MUST, Force.SOFT
+    if has(clause, Role.COPULA) and not has(
+        clause, Role.DUTY, Role.CONDITION, Role.AFTER, Role.BEFORE, Role.EVERY
+    ):
+        # "Pull requests are squashed" may only describe.
+        return Stance.MUST, Force.SOFT
     firm = has(clause, Role.DUTY, Role.EVERY, Role.ABSOLUTE)
     return Stance.MUST, Force.FIRM if firm else Force.PLAIN
 
 
 def _one_denial(clause: Tokens) -> bool:
-    """ "Never ever" and "neither ... nor" deny once, and "not forbidden" twice."""
+    """Tell "never ever" and "neither ... nor", which deny once, from "not forbidden"."""
     denials = [at for at, token in enumerate(clause) if token.role in _DENIALS]
     later = [clause[at] for at in denials[1:]]
     adjacent = denials[-1] - denials[0] == len(denials) - 1

@@ -36,7 +36,10 @@ def picks(clause: Tokens, found: list[Phrase]) -> Iterator[Pick]:
         is_alone = sum(other == name for other, _ in options) == 1
         if is_alone and (not choice.needs or choice.needs & said):
             # A bare "Korean" is an entry of a list, and picks nothing.
-            is_said = said & (choice.about | choice.needs | lexicon().verbs) or exclusive
+            is_said = (
+                said & (choice.about | choice.needs | lexicon().verbs | {"must", "should"})
+                or exclusive
+            )
             for subject in _subjects(found, name) if is_said or choice.of_things else ():
                 yield Pick(name, option, subject, exclusive)
     if not options:
@@ -99,7 +102,7 @@ def amounts(clause: Tokens, denied: bool) -> Iterator[Amount]:
     terms = {t.meaning for t in clause if t.role is Role.TERM and t.meaning not in words.light}
     terms -= words.measures | (words.generic - {"file"}) | words.narrowing
     scale = next((_SECONDS[unit] for unit in sorted(terms) if unit in _SECONDS), None)
-    quantity = _quantity(terms)
+    quantity = _quantity(terms, counts_lines="line" in meanings(clause[at + 1 : at + 2]))
     is_setting = bool(quantity & words.settings)
     if not (is_setting or (len(quantity) + bool(scale) > 1 and bound != "exactly")):
         return
@@ -121,7 +124,7 @@ def _bound(clause: Tokens, at: int) -> Bound:
     return "least" if has(clause, Role.AT_LEAST) or near.intersection(_ABOVE) or plus else "exactly"
 
 
-def _quantity(terms: set[str]) -> Terms:
+def _quantity(terms: set[str], counts_lines: bool) -> Terms:
     """Leave out the units that a quantity implies: line length is in characters."""
     terms = terms - _SECONDS.keys()
     if any("." in term for term in terms):
@@ -130,6 +133,6 @@ def _quantity(terms: set[str]) -> Terms:
         terms -= {"space", "character"}
     if "coverage" in terms:
         terms -= {"percent", "test", "line"}
-    if terms == {"line"} or "commit-message" in terms:
+    if not counts_lines and (terms == {"line"} or "commit-message" in terms):
         terms |= {"character"}
     return frozenset(terms - {"line"} if "character" in terms else terms)

@@ -165,6 +165,7 @@ class Lexicon:
         self.generic = self._terms(words["generic"])
         self.narrowing = self._terms(words["narrowing"])
         self.qualities = self._terms(words["qualities"])
+        self.testing = self._terms(words["testing"])
         self.broad = self._terms(words["broad"])
         self.routine = self._terms(words["routine"])
         self.measures = self._terms(words["measures"])
