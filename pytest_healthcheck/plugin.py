@@ -6,7 +6,6 @@ Every pytest run loads this module, so all else is imported on demand.
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Generator
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any
 
@@ -30,13 +29,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         group.addoption(f"{options.PREFIX}-{suffix}", default=None, help=text, **kind)
 
 
-@pytest.hookimpl(wrapper=True, tryfirst=True)
+@pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(
     early_config: pytest.Config, parser: pytest.Parser, args: list[str]
-) -> Generator[None]:
+) -> None:
     if _may_concern_us(early_config.known_args_namespace):
         _startup().prepare(early_config, parser, args)
-    return (yield)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -33,7 +33,7 @@ def isolate(
     elif activation.checks_only(options.MARKERS):
         config.known_args_namespace.noconftest = True
         args[:] = [arg for arg in args if arg not in unknown]
-        _forget_their_settings(config, parser)
+        _accept_unknown_settings(config, parser)
         _collect_garbage_rarely(config)
     else:
         return
@@ -42,10 +42,7 @@ def isolate(
     parser.addini("cache_dir", "Cache directory path", default=str(cache))
 
 
-def _forget_their_settings(config: pytest.Config, parser: pytest.Parser) -> None:
-    # A filter may name a module that is not installed. The list is cached, so it stays empty.
-    if config.pluginmanager.has_plugin("warnings"):
-        config.getini("filterwarnings").clear()
+def _accept_unknown_settings(config: pytest.Config, parser: pytest.Parser) -> None:
     # pytest has no public way to list these. Without it, they are only warned about.
     for key in getattr(config, "_get_unknown_ini_keys", set)():
         parser.addini(key, "a setting of the project's own tests")

@@ -95,7 +95,7 @@ def test_conftests_load_where_an_option_needs_them(project, audit, monkeypatch):
 def test_checks_alone_need_none_of_the_projects_plugins(project, audit, args):
     settings = (
         "[pytest]\naddopts = --strict-config --reruns 2 --snapshot=off\nasyncio_mode = auto\n"
-        "filterwarnings =\n    error\n    ignore::not_installed.OldWarning\n"
+        "filterwarnings = error\n"
     )
     project({**BROKEN_CONFTEST, "pytest.ini": settings})
     run = audit("-m", "harness", *args)

@@ -1,0 +1,59 @@
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.files import REPOSITORY, write_tree
+from tests.support.projects import HARNESS, fleet
+from tests.support.tools import program
+
+README = (REPOSITORY / "README.md").read_text("utf-8")
+COMMANDS = [
+    shlex.split(line, comments=True)
+    for block in re.findall(r"```sh\n(.*?)```", README, re.DOTALL)
+    for line in block.splitlines()
+]
+
+
+def test_no_command_goes_untested():
+    # test_packaging.py installs the package, and this test runs under `make test`.
+    others = [command for command in COMMANDS if command[0] != "pytest"]
+    assert others == [["make", "demo"], ["make", "test"], ["pip", "install", "."]]
+
+
+def test_make_demo_audits_all_three_suites(tmp_path):
+    shutil.copytree(REPOSITORY / "examples", tmp_path / "examples", symlinks=True)
+    installed = [f"BIN={Path(sys.executable).parent}", "--assume-old=.venv/.package"]
+    command = [program("make"), "-f", REPOSITORY / "Makefile", *installed, "demo"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    report = Path(re.search("Open the report: (.*)", done.stdout)[1]).read_text("utf-8")
+    assert all(heading in report for heading in ("Website", "Harness", "Fleet Health Check"))
+
+
+@pytest.mark.parametrize("command", [c for c in COMMANDS if c[0] == "pytest"], ids=" ".join)
+def test_each_pytest_command_gives_a_verdict(command, audit, serve):
+    page = "<title>Home</title><h1>Home</h1>"
+    write_tree(audit.folder, {**HARNESS, **fleet("alpha"), "dist/index.html": page})
+    url = serve({"/": page}).url
+    args = [arg.replace("https://example.org", url) for arg in command[1:]]
+    run = audit(*args, "--healthcheck-no-browser")
+    assert (run.exit, run.gate) == ((1, "FAIL") if url in args[0] else (0, "PASS"))
+
+
+@pytest.mark.parametrize(
+    "page", ["README.md", *sorted(f"docs/{p.name}" for p in REPOSITORY.glob("docs/*.md"))]
+)
+def test_links_in_the_manual_lead_somewhere(page):
+    path = REPOSITORY / page
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", path.read_text("utf-8"), flags=re.DOTALL)
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        linked = path.parent / target if target else path
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
