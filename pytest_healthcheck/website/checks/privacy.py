@@ -148,13 +148,16 @@ def policy(practices: Practices, policies: Policies) -> Findings:
         at = Location(each.linked_from)
         yield (warn if working else fail)("broken", each.subject, message, at=at)
     if not working and not broken:
+        practices.require_known_wording()
         yield fail("missing", practices.start, "has no link to a privacy policy", cause="no-policy")
     if working:
         linked = {place for each in (*working, *broken) for place in each.places}
         if Place.FOOTER not in linked:
+            practices.require_known_wording()
             yield warn("not-in-footer", working[0].subject, "is not linked from the footer")
         # A banner may lead to the cookie policy in its stead.
         if practices.banner and not any(Place.BANNER in each.places for each in policies.all):
+            practices.require_known_wording()
             yield warn("not-in-banner", working[0].subject, "is not linked from the consent banner")
         if not any(each.answer.ok for each in working):
             yield Note(f"not verified: {working[0].subject} {working[0].answer.outcome}")
@@ -188,6 +191,7 @@ def cookie_policy(practices: Practices, policies: Policies) -> Findings:
         yield Note(f"{found[0].subject} lists {', '.join(sorted(listed))}")
         return
     _require_read(policies)
+    practices.require_known_wording()
     if found:
         what = f"{' or '.join(lacking)} cookies" if listed else "any category of cookies"
         yield warn("incomplete", found[0].subject, f"does not list {what}")
@@ -278,6 +282,8 @@ def trackers(practices: Practices, policies: Policies) -> Findings:
         raise Skip("no tracker was found")
     text = " ".join(each.text for each in policies.working)
     unnamed = [tracker for tracker in used if not mention_of(tracker).search(text)]
+    if not policies.working:
+        practices.require_known_wording()
     if unnamed:
         _require_read(policies)
     verdict = fail if len(unnamed) == len(used) else warn

@@ -184,10 +184,19 @@ def test_links_to_the_policy(routes, codes):
     assert judged(privacy.policy, routes).codes == codes
 
 
-@pytest.mark.parametrize("footer", ['<div id="site-footer"></div>', "<app-footer></app-footer>"])
+@pytest.mark.parametrize(
+    "footer", ['<div id="site-footer"></div>', "<app-footer></app-footer>", "<p data-footer></p>"]
+)
 def test_a_footer_that_a_script_fills_is_not_judged_from_markup(footer):
     found = statuses(site(ANALYTICS, footer=footer))
     assert (found["policy"], found["cookie-policy"], found["trackers"]) == ("SKIP",) * 3
+
+
+@pytest.mark.parametrize(("language", "status"), [("pl", "SKIP"), ("de-AT", "FAIL")])
+def test_a_policy_is_not_called_missing_in_a_language_that_is_not_known(language, status):
+    footer = '<footer><a href="/p">Polityka prywatności</a></footer>'
+    found = statuses(site(ANALYTICS, f'<html lang="{language}">', footer=footer))
+    assert (found["policy"], found["cookie-policy"], found["trackers"]) == (status,) * 3
 
 
 def test_a_splash_page_needs_no_footer_of_its_own():

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _HANDLER = re.compile(r"click|toggle|-target|modal|open")
+_NO_HOLDERS = ("script", "link", "style", "img", "input", "a", "i", "hr")
 _LONGEST_LABEL = 60
 _LINKS_OF_AN_UNMARKED_FOOTER = 15
 
@@ -49,6 +50,8 @@ class Notices:
     links: tuple[PolicyLink, ...] = ()
     awaits_footer: bool = False
     """The footer is an empty element, for a script to fill."""
+    language: str = ""
+    """As the page declares it."""
 
 
 def read_notices(html: str, url: str, address: Address) -> Notices:
@@ -78,7 +81,9 @@ def read_notices(html: str, url: str, address: Address) -> Notices:
         else:
             place = Place.FOOTER if _is_in_footer(anchor, anchor in last) else Place.ELSEWHERE
         links.append(PolicyLink(target, place, privacy, cookies, scripted))
-    return Notices(tuple(banners.values()), tuple(dict.fromkeys(links)), _awaits_footer(tree))
+    language = (tree.root.attributes.get("lang") if tree.root else None) or ""
+    distinct = tuple(dict.fromkeys(links))
+    return Notices(tuple(banners.values()), distinct, _awaits_footer(tree), language)
 
 
 def _opens_something(anchor: "LexborNode", written: str) -> bool:
@@ -88,8 +93,11 @@ def _opens_something(anchor: "LexborNode", written: str) -> bool:
 
 
 def _awaits_footer(tree: "LexborHTMLParser") -> bool:
-    custom = [node for node in tree.css("body > *, body > * > *") if "-footer" in (node.tag or "")]
-    holders = tree.css("footer, div:is([id*=footer i], [data-include*=footer i])") + custom
+    holders = [
+        node
+        for node in tree.css("body :empty, footer, body :is([id*=footer i], [class*=footer i])")
+        if node.tag not in _NO_HOLDERS and "footer" in f"{node.tag} {node.attributes}".lower()
+    ]
     is_filled = any(node.css_first("a, img") or text_of(node) for node in holders)
     return bool(holders) and not is_filled and tree.css_first("script") is not None
 

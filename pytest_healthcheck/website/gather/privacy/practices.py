@@ -22,7 +22,13 @@ from pytest_healthcheck.website.gather.privacy.trackers import (
     TrackerTable,
     mention_of,
 )
-from pytest_healthcheck.website.gather.privacy.wording import categories_in, folded, is_named, says
+from pytest_healthcheck.website.gather.privacy.wording import (
+    categories_in,
+    folded,
+    is_known_language,
+    is_named,
+    says,
+)
 
 _PAGES_READ_FOR_NOTICES = 6
 _LINES_FOR_A_TRACKER = 3
@@ -78,6 +84,12 @@ class Practices:
         """Name each tracker that loads, or whose cookie is set, before any consent."""
         met: tuple[Load | Cookie, ...] = (*self.unasked, *self.cookies)
         return ((m.tracker.name, m.at) for m in met if m.tracker and m.needs_consent)
+
+    def require_known_wording(self) -> None:
+        """Skip where a link or a word seems to be lacking, but may only not be understood."""
+        language = self.notices[self.start].language
+        if not is_known_language(language):
+            raise Skip(f"the wording of policies is not known in the site's language, {language}")
 
     def require_tracking(self) -> None:
         if not (self.needing_consent or self.ticked or self.always_applies):
@@ -177,7 +189,11 @@ def _as_shown(written: Notices, visits: Mapping[str, FirstVisit], page: Page) ->
     shown = visits[page.path].notices
     links = (link for link in written.links if link.place is not Place.BANNER or shown.banners)
     behind = (link for link in visits[page.path].settings.links if link.place is Place.BANNER)
-    return Notices(shown.banners, tuple(dict.fromkeys((*shown.links, *behind, *links))))
+    return Notices(
+        shown.banners,
+        tuple(dict.fromkeys((*shown.links, *behind, *links))),
+        language=written.language,
+    )
 
 
 def _gives_consent(label: str, table: TrackerTable) -> bool:

@@ -28,6 +28,11 @@ def folded(text: str) -> str:
     return " ".join(plain.replace("’", "'").split())
 
 
+def is_known_language(tag: str) -> bool:
+    """A page that declares no language is taken to be in one of ours."""
+    return re.split("[-_]", tag.strip().lower())[0] in ("", "en", "it", "de", "fr", "es")
+
+
 def says(what: str, text: str) -> bool:
     return bool(_pattern("says", what).search(folded(text)))
 
