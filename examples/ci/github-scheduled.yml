@@ -22,14 +22,14 @@ jobs:
           python-version: "3.12"
       - uses: actions/setup-node@v5
         with:
-          node-version: "22"
+          node-version: "24"
       - name: Install
         # The runner has Chrome already.
         env:
           PUPPETEER_SKIP_DOWNLOAD: "1"
         run: |
           pip install "pytest-healthcheck[browser] @ $HEALTHCHECK"
-          npm install --global lighthouse@13 pa11y@9
+          npm install --global lighthouse@13 pa11y@10
       - name: Audit
         run: >-
           pytest -o addopts= --healthcheck-url=https://example.org --healthcheck-full

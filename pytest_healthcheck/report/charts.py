@@ -73,7 +73,7 @@ def _scale(result: Result, measure: Measure) -> Scale:
         return round(100 * value / end, 2)
 
     def label(value: float) -> str:
-        return f"{round(value, 2):,g} {measure.unit}".strip()
+        return f"{round(value, 2 if value >= 1 else 3):,g} {measure.unit}".strip()
 
     bounds = (0, at(low), at(high), 100)
     return Scale(

@@ -54,6 +54,7 @@ def _template() -> Template:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
+    environment.filters["with_code"] = _with_code
     environment.globals.update(
         asset=lambda name: Markup(_source(name)),
         charts=charts,
@@ -64,6 +65,13 @@ def _template() -> Template:
         status_of=lambda results: worst(result.status for result in results),
     )
     return environment.get_template("page.html")
+
+
+def _with_code(text: str) -> Markup:
+    """Set what stands between backticks as code."""
+    parts = enumerate(re.split(r"`([^`]+)`", printable(text)))
+    code = Markup('<code class="snippet">{}</code>')
+    return Markup().join(code.format(part) if n % 2 else part for n, part in parts)
 
 
 def _source(name: str) -> str:

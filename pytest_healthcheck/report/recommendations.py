@@ -23,6 +23,7 @@ class Advice:
     status: Status
     what: str
     how: str
+    where: str
     why: str = ""
     """Why it is bigger than a quick win."""
 
@@ -88,7 +89,8 @@ def _advice(fault: Fault) -> Advice:
         what += "; also " + ", ".join(f"{c.label} ({len(c.findings):,})" for c in groups[1:])
     fixes = {finding.fix for finding in findings}
     how = (fixes.pop() if len(fixes) == 1 else "") or result.fix
-    return Advice(result.id, result.group, result.target, result.status, what, how, why)
+    where = findings[0].subject + (f" and {len(findings) - 1:,} more" if findings[1:] else "")
+    return Advice(result.id, result.group, result.target, result.status, what, how, where, why)
 
 
 def _steps(report: Report, advice: list[Advice], *, has_debt: bool) -> tuple[Step, ...]:

@@ -15,6 +15,7 @@ _SIGNS = {"PASS": "✓", "WARN": "⚠", "FAIL": "✗", "ERROR": "[ERROR]", "SKIP
 
 # What the brief report tells one by one; -v tells all, up to _MOST_IN_FULL a check.
 _MOST_FINDINGS = {"website": 5, "harness": 10}
+_MOST_SHARED = 3
 _MOST_ADVICE = 3
 _MOST_REASONS = 5
 _MOST_IN_FULL = 200
@@ -33,10 +34,15 @@ class Line:
     tone: str = ""
     """A status or a gate's verdict."""
     bold: bool = False
+    aside: str = ""
+    """Follows the text, without its colour."""
 
 
 def lines(report: Report, detail: Detail) -> list[Line]:
-    return [replace(line, text=one_line(line.text)) for line in _lines(report, detail)]
+    return [
+        replace(line, text=one_line(line.text), aside=one_line(line.aside))
+        for line in _lines(report, detail)
+    ]
 
 
 def to_ascii(text: str) -> str:
@@ -71,7 +77,9 @@ def _target(target: TargetReport, report: Report, detail: Detail) -> Iterator[Li
         target = replace(target, results=tuple(r for r in target.results if r.gap != "blocked"))
     for group, results in target.groups.items():
         status = worst(result.status for result in results)
-        yield Line(f"{digest.heading(group)}: {status}", status, bold=True)
+        good = [_passed(result) for result in results if result.status is Status.PASS]
+        passes = f" — ✓ {', '.join(good)}" if good and detail is Detail.BRIEF else ""
+        yield Line(f"{digest.heading(group)}: {status}", status, bold=True, aside=passes)
         if detail is Detail.FULL:
             for result in results:
                 yield from _in_full(result)
@@ -90,18 +98,26 @@ def _in_brief(results: Sequence[Result], faults: dict[str, digest.Fault]) -> Ite
             yield Line(lead + result.detail, result.status)
         elif not fault.findings:
             yield Line(f"{lead}the same cause as {fault.told_by}", result.status)
-        for cluster in fault.clusters:
-            # A WARN finding beside a FAIL one keeps its own sign.
-            own = any(finding.status is Status.FAIL for finding in fault.findings)
-            status = cluster.status if own or result.status is Status.ERROR else result.status
-            for text in cluster.sentences(_MOST_FINDINGS[result.suite]):
-                yield Line(f"  {_SIGNS[status]} {result.id}: {text}", status)
-    if good := [_passed(result) for result in results if result.status is Status.PASS]:
-        yield Line(f"  ✓ {', '.join(good)}", Status.PASS)
+        for status, text in _told(fault):
+            yield Line(f"  {_SIGNS[status]} {result.id}: {text}", status)
     if skipped := [f"{', '.join(ids)}: {reason}" for ids, reason in digest.skips(results)]:
         yield Line(f"  [SKIP] {' · '.join(skipped)}")
     if waiting := [digest.short_id(result) for result in results if result.gap == "not-run"]:
         yield Line(f"  [NOT RUN] {', '.join(waiting)}", Status.ERROR)
+
+
+def _told(fault: digest.Fault) -> Iterator[tuple[Status, str]]:
+    result, clusters = fault.result, fault.clusters
+    # A site's uncounted findings mostly share a cause, such as a template or a server's setting.
+    shared = result.suite == "website" and not result.by_count
+    if shared and len(clusters) > _MOST_SHARED and result.status is not Status.ERROR:
+        yield result.status, ", ".join(f"{c.label} ({len(c.findings):,})" for c in clusters)
+        return
+    # A WARN finding keeps its own sign, unless it is their number that fails the check.
+    own = result.status is Status.ERROR or any(c.status is Status.FAIL for c in clusters)
+    for cluster in clusters:
+        for text in cluster.sentences(_MOST_SHARED if shared else _MOST_FINDINGS[result.suite]):
+            yield cluster.status if own else result.status, text
 
 
 def _passed(result: Result) -> str:
@@ -190,9 +206,9 @@ def _recommendations(
         cut = f" (the first {most} of {len(items):,})" if len(items) > most else ""
         yield Line(f"  {name}{cut}" if items else f"  {nothing}")
         for item in items[:most]:
-            where = f"{item.target}, " if len(report.targets) > 1 else ""
+            target = f"{item.target}: " if len(report.targets) > 1 else ""
             why = f"; {item.why}" if item.why else ""
-            yield Line(f"    {item.check}: {item.how} ({where}{one_line(item.what, 100)}{why})")
+            yield Line(f"    {item.check} ({target}{one_line(item.where, 100)}{why}): {item.how}")
     yield Line("  Install to Unlock" if advice.install else f"  {recommendations.NO_INSTALLS}")
     yield from (Line(f"    {i.command} — adds {', '.join(i.unlocks)}") for i in advice.install)
 

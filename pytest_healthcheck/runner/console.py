@@ -54,13 +54,13 @@ class Console:
         if self._warnings_folded and self._detail is Detail.BRIEF:
             terminal.write_line("A check that warns counts as passed, with a HealthWarning.")
         terminal.write_sep("=", "healthcheck", bold=True)
-        unicode = _can_print("✓⚠✗—·…")
+        shown = str if _can_print("✓⚠✗—·…") else to_ascii
         for line in lines(report, self._detail):
-            text = line.text if unicode else to_ascii(line.text)
-            terminal.write_line(text, bold=line.bold, **_MARKUP.get(line.tone, {}))
+            terminal.write(shown(line.text), bold=line.bold, **_MARKUP.get(line.tone, {}))
+            terminal.write(f"{shown(line.aside)}\n")
         if os.environ.get("GITHUB_ACTIONS") == "true":
             for command in github.annotations(report):
-                terminal.write_line(command if unicode else to_ascii(command))
+                terminal.write_line(shown(command))
 
 
 def _can_print(text: str) -> bool:
