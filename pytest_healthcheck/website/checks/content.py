@@ -264,7 +264,7 @@ def _near_copies(
         if later in copies:
             continue
         (first, ours), (copy, theirs) = pages[earlier], pages[later]
-        prose = 100 * similarity(ours.sketch, theirs.sketch)
+        prose = 100 * similarity(ours.sketch, theirs.sketch, limits.similarity / 100)
         if prose < limits.similarity or not _compete(first, copy, profiles):
             continue
         share = max(ours.extras_share, theirs.extras_share)

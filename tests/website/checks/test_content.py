@@ -208,6 +208,11 @@ def test_language(lang, body, status):
     assert judge_site(content.language, {"/": page(body, lang=lang)}).status.value == status
 
 
+def test_the_kind_of_space_does_not_change_the_share():
+    result = judge_site(content.language, {"/": page(ITALIAN.replace(" ", "&nbsp;"))})
+    assert "100%" in result.detail
+
+
 def test_a_fallback_page_is_in_the_wrong_language_on_purpose():
     fallback = page(f'<main lang="en"><p lang="it">Non tradotto</p>{ENGLISH}</main>', lang="it")
     assert flagged(content.language, {"/it/a/": fallback}) == []

@@ -202,8 +202,11 @@ def _of_entry(entry: Entry, file: SitemapFile, crawl: Crawl) -> Iterator[Finding
 
 
 def redirect_of(url: str, crawl: Crawl) -> str | None:
-    """Give where a URL leads, by HTTP or by a stub. Our own host's redirects are not the site's."""
+    """Give where a URL leads, by HTTP or by a stub, if it would on the production host too."""
     answer, page = crawl.answer(url), crawl.page(url)
     if page is not None and page.redirects_to:
         return page.redirects_to
-    return answer.url if answer.hops and not crawl.address.from_folder else None
+    # Hosts differ in how they treat a final slash and ".html".
+    is_stand_in = crawl.address.from_folder or crawl.address.is_preview
+    is_tidied = len({urls.stem_of(each).rstrip("/") for each in (url, answer.url)}) == 1
+    return answer.url if answer.hops and not (is_stand_in and is_tidied) else None

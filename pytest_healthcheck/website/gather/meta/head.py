@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 SOCIAL_TAGS = ("og:title", "og:type", "og:image", "og:url", "twitter:card")
 
-_ELEMENTS = ("meta", "link", "script", "time", "article", "main", "h1", "starlight-version-select")
+_ELEMENTS = ("meta", "link", "script", "time", "article", "main", "h1")
+_VERSION_CHOOSER = "starlight-version-select"
 _PUBLISHED = ("article:published_time", "datepublished", "date", "dc.date", "dcterms.date")
 _MODIFIED = (
     "article:modified_time",
@@ -97,8 +98,8 @@ def read_head(tree: "LexborHTMLParser", source: PageSource) -> Head:
     lines = Lines(tree, source.text)
     is_teasers = _is_teasers(nodes["article"], next(iter(nodes["main"]), tree.body), source)
     published, modified = ("", "") if is_teasers else _times(nodes["time"])
-    chooser = nodes["starlight-version-select"][:1]
-    selected = chooser[0].css_first("option[selected]") if chooser else None
+    has_versions = f"<{_VERSION_CHOOSER}" in source.text
+    selected = tree.css_first(f"{_VERSION_CHOOSER} option[selected]") if has_versions else None
     return Head(
         language=_language(tree.root),
         main_language=_language(nodes["main"][0]) if nodes["main"] else "",

@@ -123,6 +123,13 @@ def test_a_faulty_sitemap_is_one_finding(reply, status, code):
     assert with_sitemap(reply).codes == [(status, code, "/sitemap.xml")]
 
 
+def test_a_final_slash_that_only_the_preview_may_add_is_no_redirect(serve):
+    server = serve(site({"/a": redirect("/a/"), "/a/": page("a")}))
+    server.routes["/sitemap.xml"] = text(f"{server.url}/a")
+    assert judge_site(sitemap, server).codes == [("WARN", "redirect", "/a")]
+    assert judge_site(sitemap, server, production_url=PRODUCTION).codes == []
+
+
 def test_a_declared_sitemap_that_is_missing_warns_if_another_is_found():
     routes = {"/robots.txt": text(f"Sitemap: {PRODUCTION}/map.xml")}
     assert with_sitemap(urlset("/"), routes).codes == [("WARN", "missing", "/map.xml")]
