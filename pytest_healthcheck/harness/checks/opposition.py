@@ -95,7 +95,9 @@ def _sets_apart(terms: Terms) -> bool:
 
 def _is_instance(order: Order, limit: Order) -> bool:
     wanted, held = order.action, limit.action
-    narrowing = held.terms - wanted.terms - wanted.moment
+    narrowing = held.terms - wanted.terms
+    if wanted.moment <= held.terms | held.moment:
+        narrowing -= wanted.moment
     if order.stance in (Stance.MAY, Stance.ALONE):
         narrowing -= {"manual"}
     if wanted.means <= held.terms | lexicon().broad:
@@ -122,7 +124,7 @@ def _bans_any(order: Order, held: Action) -> bool:
 
 
 def _same_direction(wanted: Action, held: Action) -> bool:
-    crossed = wanted.toward & held.source or wanted.source & held.toward
+    crossed = wanted.toward & (held.source | held.parts - held.means) or wanted.source & held.toward
     return not crossed and not (wanted.toward and held.toward and not wanted.toward & held.toward)
 
 

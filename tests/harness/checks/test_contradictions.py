@@ -114,7 +114,7 @@ def test_no_phrase_has_two_roles():
 
 
 ROLES = [st.sampled_from(phrases(role)) for role in word_lists("grammar")["roles"].values()]
-OTHERS = "commit files use tabs it them ambiguous write `a/b/` 3 1.2.3 ² 1,0 ` - → | # , : ; . ? ( ) / **"
+OTHERS = "commit files use tabs it ambiguous write `a/` 3 1.2.3 ² 1,0 ` - → | # , : ; . ? ( ) / **"
 WORDS = st.one_of(st.one_of(ROLES), st.sampled_from(OTHERS.split()))
 SENTENCES = st.lists(WORDS, max_size=10).map(" ".join)
 

@@ -10,6 +10,7 @@ from pytest_healthcheck.harness.gather.directives.words import (
     Role,
     Token,
     Tokens,
+    has,
     lexicon,
     meanings,
     term,
@@ -57,7 +58,8 @@ def phrases_of(clause: Tokens) -> list[Phrase]:
             if token.role is Role.AFTER:
                 found.append(Phrase(token))
             found[-1].sweeping = True
-            if token.text in _WHOLE and not last.opener and last.tokens:
+            is_counted = has(clause[:at], Role.NEGATION) or "run" in meanings(last.tokens)
+            if token.text in _WHOLE and not last.opener and last.tokens and is_counted:
                 # "Never run all tests" leaves room for running some.
                 last.items[-1].append(term("full"))
         elif token.role in _PREPOSITIONS:
@@ -200,7 +202,8 @@ def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
     if core <= words.narrowing:
         said = meanings(reading[0][1])
         core |= said & words.generic & words.standalone
-        if not core and not said & (words.light.keys() | implied):
+        only_subject = places == _terms_after(("subject",), reading)
+        if not core and (only_subject or not said & (words.light.keys() | implied)):
             return Action(core)
     timed = [_timing(p.opener) for p, _ in reading if p.opener and p.role in _TIMINGS]
     manners = (words.light.get(token.meaning, "any") for token in reading[0][1])

@@ -7,6 +7,7 @@ from pytest_healthcheck.harness.gather.directives.words import (
     Role,
     Token,
     Tokens,
+    find,
     has,
     lexicon,
     meanings,
@@ -15,6 +16,7 @@ from pytest_healthcheck.harness.gather.directives.words import (
 OPENERS = (Role.BEFORE, Role.AFTER, Role.CONDITION, Role.PLACE)
 _SILENT = (Role.FILLER, Role.DETERMINER)
 _RESTARTS = (Role.NEGATION, Role.DUTY, Role.LEAVE, Role.NEEDLESS, Role.PREFERENCE)
+_MODALS = ("must", "should", "may", "can", "need")
 _SUBJECTS = ("it", "they", "this", "that", "we", "i", "there", "the user")
 _COMMA = Token(Role.COMMA, ",")
 
@@ -116,7 +118,7 @@ def _labelled(tokens: list[Token]) -> list[Token]:
         # "Docstrings: do not write them".
         return [*text[:-1], *label]
     if is_stance_only(label) or is_stance_only(text) or then.text in ("required", "mandatory"):
-        return [*label, *text]
+        return [*label, *[_COMMA] * has(text[:1], Role.BAN), *text]
     if first.role in OPENERS or tokens[at].text != ":":
         return [Token(Role.CONDITION, "if"), *label, _COMMA, *text]
     if has(label, *STANCE_ROLES) or (is_verb(first) and len(label) > 2):
@@ -140,8 +142,7 @@ def _coordinated(tokens: list[Token], setting: list[Token]) -> Iterator[list[Tok
         if _starts_anew(clause, token, tokens[at + 1 :]):
             if clause:
                 yield _set_in(clause, setting)
-            # "Do not edit a file or delete a folder" denies both.
-            clause = [t for t in clause[:2] if t.role is Role.NEGATION and token.text == "or"]
+            clause = _carried(clause, token, tokens[at + 1 :])
             muted = False
         elif not muted and _digresses(clause, token, tokens[at + 1 :]):
             muted = True
@@ -158,6 +159,17 @@ def _coordinated(tokens: list[Token], setting: list[Token]) -> Iterator[list[Tok
         yield _set_in(clause, setting)
 
 
+def _carried(clause: list[Token], link: Token, rest: Tokens) -> list[Token]:
+    """Give the words that the next clause shares with this one."""
+    subject = clause[: find(clause, Role.COPULA, Role.DUTY, Role.NEGATION)]
+    has_subject = subject != clause and has(subject, Role.TERM) and not has(subject, *STANCE_ROLES)
+    if has_subject and link.role is not Role.COMMA and rest and rest[0].text.startswith(_MODALS):
+        # "Logs are generated and must not be edited".
+        return subject
+    # "Do not edit a file or delete a folder" denies both.
+    return [token for token in clause[:2] if token.role is Role.NEGATION and link.text == "or"]
+
+
 def _digresses(clause: Tokens, token: Token, rest: Tokens) -> bool:
     """Tell where a reason, a purpose or an example starts."""
     words = lexicon()
@@ -165,6 +177,9 @@ def _digresses(clause: Tokens, token: Token, rest: Tokens) -> bool:
     if token.role is Role.EXAMPLE or token.text == "which":
         # In "libraries such as lodash", the example is all that limits the noun.
         return len(named) != 1
+    if token.text in ("to", "so") and len(named) == 1 and has(clause, Role.NEGATION):
+        # In "never use retries to hide a bug", the purpose is what is banned.
+        return clause[-1].role is Role.COMMA
     if token.text == "to" and named and rest[1:] and is_verb(rest[0]):
         is_noun = rest[0].meaning in words.standalone | words.generic or rest[0].text.endswith(
             "ing"
@@ -194,7 +209,11 @@ def _starts_anew(clause: Tokens, token: Token, rest: Tokens) -> bool:
     if following.role is Role.NEGATION and following.text in ("not", "never", "no"):
         # In "tabs, not spaces" the rival belongs to the clause.
         after = next(iter(rest[rest.index(following) + 1 :]), None)
-        return bool(after and (is_verb(after) or following.text == clause[0].text == "no"))
+        return bool(
+            after
+            and (following.text != "not")
+            and (is_verb(after) or following.text == clause[0].text == "no")
+        )
     if following.role in _RESTARTS:
         return has(clause, Role.TERM)
     terms = [t for t in clause if t.role is Role.TERM]

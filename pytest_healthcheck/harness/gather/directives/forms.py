@@ -66,7 +66,7 @@ def _governs(lead: Tokens, first: Token) -> bool:
     """Tell "never commit" from the fragments "never committed" and "optional, lower case"."""
     if lead[-1].text in ("optional", "required", "expected", "not") or lead[-1].role is Role.COMMA:
         return is_verb(first) or has(lead, Role.CONSENT)
-    return not (is_inflected(first) and lead[-1].text in ("never", "always", "must"))
+    return not (is_inflected(first) and lead[-1].text in ("never", "always", "must", "be"))
 
 
 def _has_ruling_predicate(clause: Tokens, subject: int) -> bool:
@@ -82,7 +82,8 @@ def _has_ruling_predicate(clause: Tokens, subject: int) -> bool:
         return False
     if token.text in _DESCRIBING:
         is_passive = _is_passive([*before[-1:], *after[:1]] if token.text == "not" else after[:2])
-        return is_passive or has(after, Role.CONSENT, Role.ALONE) or not has(after, Role.TERM)
+        is_verdict = not has(after, Role.TERM) and not has(before[-1:], Role.COPULA)
+        return is_passive or is_verdict or has(after, Role.CONSENT, Role.ALONE)
     if token.role in (Role.DUTY, Role.NEGATION, Role.NEEDLESS) or token.text.endswith(
         ("may", " to")
     ):

@@ -23,6 +23,7 @@ def plain_form(clause: list[Token], earlier: Tokens) -> list[Token]:
     clause = _custom(_resolved(_without_topic(clause), earlier))
     if not has(clause, *STANCE_ROLES, Role.WITHOUT, Role.SOURCE):
         return clause
+    clause = [term(t.text) if _is_plain_word(clause, at) else t for at, t in enumerate(clause)]
     for rewrite in (
         _asking_as_action,
         _approving_as_action,
@@ -34,6 +35,23 @@ def plain_form(clause: list[Token], earlier: Tokens) -> list[Token]:
     ):
         clause = rewrite(clause)
     return clause
+
+
+def _is_plain_word(clause: Tokens, at: int) -> bool:
+    """Tell a word that takes no stance here, as in "report to the user" or "list anti-patterns"."""
+    token, before = clause[at], clause[:at]
+    if token.role is Role.RESERVED:
+        return token.text.startswith("to ") and "leave" not in meanings(before)
+    if token.role is Role.BAN:
+        return has(before[-1:], Role.TERM) and is_verb(before[0]) and before[0].text[-3:] != "ing"
+    if token.text in ("skipped", "omitted", "bypassed"):
+        return not has(before, Role.COPULA)
+    if token.text != "confirm" or has(clause, Role.BEFORE, Role.PERSON):
+        return False
+    # "Confirm that it works" asks nobody.
+    return not {"first", "with"}.intersection(other.text for other in clause[at:]) and at + 1 < len(
+        clause
+    )
 
 
 def _without_topic(clause: list[Token]) -> list[Token]:
@@ -92,7 +110,7 @@ def _asking_as_action(clause: list[Token]) -> list[Token]:
 
 def _approving_as_action(clause: list[Token]) -> list[Token]:
     """In "never approve a pull request", approving is the action."""
-    at = next((n for n, token in enumerate(clause) if token.text in ("approve", "confirm")), None)
+    at = next((n for n, token in enumerate(clause) if token.text == "approve"), None)
     if at is None or has(clause, Role.PERSON, Role.BEFORE) or has(clause[:at], Role.TERM):
         return clause
     is_transitive = has(clause[at + 1 : at + 2], Role.TERM, Role.DETERMINER)

@@ -87,7 +87,7 @@ def _statements(document: Document, base: Scope) -> Iterator[Statement]:
     for block in document.blocks:
         if block.kind in ("code", "comment") or "~~" in block.text.source:
             continue
-        if block in leads and block.text.plain.endswith(":"):
+        if block in leads and (block.text.plain.endswith(":") or _is_caption(block)):
             continue
         # The first title of a memory file is the project's name.
         titles = [heading.plain for heading in block.headings if not _is_name(heading.line, lines)]
@@ -99,6 +99,10 @@ def _statements(document: Document, base: Scope) -> Iterator[Statement]:
         for tokens in _readings(block, prefix):
             for directive in dict.fromkeys(directives_in(tokens)):
                 yield Statement(directive, scope, document, block, is_step)
+
+
+def _is_caption(block: Block) -> bool:
+    return not block.depth and len(block.text.plain.split()) < 4 and block.text.plain[-1:] != "."
 
 
 def _is_name(line: int, lines: list[str]) -> bool:
@@ -141,8 +145,8 @@ def _last_sentence(tokens: Tokens) -> Tokens:
 
 def _stance_in(title: str, tokens: Tokens) -> Tokens:
     """Give the stance of a title such as "Ask first" or "Tier 2: never"."""
-    if title.strip(":✅ ").lower() == "do":
-        return [Token(Role.DUTY, "do")]
+    if (word := title.strip(":✅ ").lower()) in ("do", "confirm"):
+        return [Token(Role.DUTY, word)] if word == "do" else ()
     cuts = [at for at, t in enumerate(tokens) if t.role in (Role.COLON, Role.BREAK, Role.OPEN)]
     parts = [tokens, tokens[cuts[-1] + 1 :], tokens[: cuts[0]]] if cuts else [tokens]
     for part in parts:
@@ -162,7 +166,8 @@ _MARKS = (Role.COLON, Role.BREAK, Role.OPEN, Role.CLOSE, Role.STOP)
 
 def _readings(block: Block, prefix: Tokens) -> Iterator[Tokens]:
     if block.kind == "row":
-        yield from _row(block, prefix)
+        # A table of anti-patterns holds their remedies too.
+        yield from () if has(prefix, Role.BAN) and len(block.cells) > 1 else _row(block, prefix)
         return
     tokens = _tokens(block.text.plain)
     if block.kind == "heading":

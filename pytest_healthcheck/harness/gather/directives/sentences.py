@@ -8,7 +8,13 @@ from pytest_healthcheck.harness.gather.directives.clauses import clauses, openin
 from pytest_healthcheck.harness.gather.directives.consent import consented_action
 from pytest_healthcheck.harness.gather.directives.forms import is_order, main_part
 from pytest_healthcheck.harness.gather.directives.idioms import plain_form
-from pytest_healthcheck.harness.gather.directives.model import Directive, Force, Order, Stance
+from pytest_healthcheck.harness.gather.directives.model import (
+    Action,
+    Directive,
+    Force,
+    Order,
+    Stance,
+)
 from pytest_healthcheck.harness.gather.directives.rivals import split_rival, with_rival
 from pytest_healthcheck.harness.gather.directives.stance import STANCE_ROLES, stance_of
 from pytest_healthcheck.harness.gather.directives.values import amounts, may_pick, picks
@@ -18,6 +24,7 @@ from pytest_healthcheck.harness.gather.directives.words import (
     Tokens,
     find,
     has,
+    lexicon,
     term,
 )
 
@@ -72,12 +79,23 @@ def _read(clause: list[Token]) -> Iterator[Directive]:
     emphatic = any(
         token.role is Role.BAN or token.text in ("never", "must not") for token in clause
     )
-    yield from (Order(stance, force, action, absolute, emphatic) for action in actions(found))
+    for action in actions(found):
+        yield Order(stance, force, action, absolute, emphatic)
+        if stance is Stance.MUST:
+            yield from _implied_bans(action)
     if rival and stance in _AFFIRMING:
         force = Force.SOFT if force is Force.SOFT else Force.PLAIN
         yield from (
             Order(Stance.NEVER, force, action) for action in actions(with_rival(found, rival))
         )
+
+
+def _implied_bans(action: Action) -> Iterator[Order]:
+    """To order "keep the logs" is to forbid deleting them."""
+    for verb, opposite in lexicon().opposites.items():
+        if verb in action.core or verb == action.manner:
+            core = action.core - {verb} | {opposite}
+            yield Order(Stance.NEVER, Force.PLAIN, replace(action, core=core, manner=""))
 
 
 def _ruling_words(clause: Tokens) -> Tokens:

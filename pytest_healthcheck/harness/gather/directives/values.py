@@ -34,7 +34,7 @@ def picks(clause: Tokens, found: list[Phrase]) -> Iterator[Pick]:
     for name, option in sorted(options):
         choice = lexicon().choices[name]
         is_alone = sum(other == name for other, _ in options) == 1
-        if is_alone and (not choice.needs or choice.needs & said):
+        if is_alone and not choice.unless & said and (not choice.needs or choice.needs & said):
             # A bare "Korean" is an entry of a list, and picks nothing.
             is_said = (
                 said & (choice.about | choice.needs | lexicon().verbs | {"must", "should"})

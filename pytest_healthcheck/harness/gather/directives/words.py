@@ -79,6 +79,7 @@ Tokens = Sequence[Token]
 class Choice:
     about: frozenset[str]
     needs: frozenset[str]
+    unless: frozenset[str]
     by_area: bool
     of_things: bool
 
@@ -166,6 +167,7 @@ class Lexicon:
         self.narrowing = self._terms(words["narrowing"])
         self.qualities = self._terms(words["qualities"])
         self.testing = self._terms(words["testing"])
+        self.opposites: Mapping[str, str] = words["opposites"]
         self.broad = self._terms(words["broad"])
         self.routine = self._terms(words["routine"])
         self.measures = self._terms(words["measures"])
@@ -176,6 +178,7 @@ class Lexicon:
             name: Choice(
                 self._terms(choice["about"]),
                 self._terms(choice.get("needs", "")),
+                self._terms(choice.get("unless", "")),
                 choice.get("by-area", False),
                 choice.get("of-things", False),
             )
