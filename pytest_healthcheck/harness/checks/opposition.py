@@ -114,7 +114,7 @@ def _is_instance(order: Order, limit: Order) -> bool:
 
 
 def _same_object(wanted: Action, held: Action) -> bool:
-    named = wanted.core - (wanted.sweeping - lexicon().verbs) - wanted.incidental
+    named = wanted.core - (wanted.sweeping & lexicon().broad) - wanted.incidental
     return essence(named) <= held.terms | held.moment
 
 
@@ -124,7 +124,7 @@ def _bans_any(order: Order, held: Action) -> bool:
 
 
 def _same_direction(wanted: Action, held: Action) -> bool:
-    crossed = wanted.toward & (held.source | held.parts - held.means) or wanted.source & held.toward
+    crossed = wanted.toward & held.source or wanted.source & held.toward
     return not crossed and not (wanted.toward and held.toward and not wanted.toward & held.toward)
 
 

@@ -155,6 +155,12 @@ def terms_of(tokens: Tokens) -> Terms:
 _PLAIN = ("exports", "components", "import-paths", "quotes", "letter-case", "test-order")
 
 
+def _terms_in(phrase: Phrase, tokens: Tokens) -> Terms:
+    """In "on every call", the light verb's word is a noun."""
+    is_noun = phrase.role is Role.PLACE and phrase.sweeping and len(tokens) == 1
+    return meanings(tokens) - lexicon().generic if is_noun else terms_of(tokens)
+
+
 def _is_vague(tokens: Tokens, at: int) -> bool:
     """Tell "commit your changes" from "schema changes" and "change the schema"."""
     return is_verb(tokens[0]) if at else tokens[at].text == "changes"
@@ -195,14 +201,16 @@ def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
     implied = {term for term in everything if words.implied.get(term, frozenset()) & everything}
 
     def under(*roles: Role | None) -> Terms:
-        parts = (terms_of(tokens) for phrase, tokens in reading if phrase.role in roles)
+        parts = (_terms_in(phrase, tokens) for phrase, tokens in reading if phrase.role in roles)
         return frozenset().union(*parts) - implied
 
     core, places = under(None), under(Role.PLACE, Role.TOWARD, Role.SOURCE, Role.WITHOUT)
     if core <= words.narrowing:
         said = meanings(reading[0][1])
         core |= said & words.generic & words.standalone
-        only_subject = places == _terms_after(("subject",), reading)
+        # "Tests must run" orders nothing about tests, and "mocks are not to be used" does.
+        is_passive = any(token.text.endswith("ed") for token in reading[0][1])
+        only_subject = places == _terms_after(("subject",), reading) and not is_passive
         if not core and (only_subject or not said & (words.light.keys() | implied)):
             return Action(core)
     timed = [_timing(p.opener) for p, _ in reading if p.opener and p.role in _TIMINGS]

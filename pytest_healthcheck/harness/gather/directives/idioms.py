@@ -42,6 +42,8 @@ def _is_plain_word(clause: Tokens, at: int) -> bool:
     token, before = clause[at], clause[:at]
     if token.role is Role.RESERVED:
         return token.text.startswith("to ") and "leave" not in meanings(before)
+    if token.text.startswith("anti") and token.role is Role.BAN:
+        return not has(clause, Role.COPULA) and has(before, Role.TERM)
     if token.role is Role.BAN:
         return has(before[-1:], Role.TERM) and is_verb(before[0]) and before[0].text[-3:] != "ing"
     if token.text in ("skipped", "omitted", "bypassed"):
@@ -69,7 +71,7 @@ def _without_topic(clause: list[Token]) -> list[Token]:
 
 def _resolved(clause: list[Token], earlier: Tokens) -> list[Token]:
     """Put what the condition or the clause before was about in the place of "it" or "them"."""
-    at = next((n for n, token in enumerate(clause) if token.text in ("it", "them")), 0)
+    at = next((n for n, token in enumerate(clause) if token.text in ("it", "them", "one")), 0)
     if not at or not clause[at - 1].meaning or len(meanings(clause[:at])) > 1:
         return clause
     if any(token.role is Role.CONDITION or token.text == ":" for token in clause[at:]):

@@ -131,6 +131,9 @@ def _context(scope: Scope, titles: tuple[str, ...]) -> tuple[Scope, Tokens] | No
             first = opening(tokens)
             is_setting = first and first.role in OPENERS and not has(tokens, *STANCE_ROLES)
             prefix = [*prefix, *tokens, _COMMA] if is_setting else tokens
+        elif title.endswith(":") and has(tokens[-1:], Role.PLACE):
+            # After "Look for:", the items are things and no orders.
+            return None
         else:
             scope = scope.under(tokens)
     return scope, prefix
@@ -151,6 +154,8 @@ def _stance_in(title: str, tokens: Tokens) -> Tokens:
     parts = [tokens, tokens[cuts[-1] + 1 :], tokens[: cuts[0]]] if cuts else [tokens]
     for part in parts:
         # "Dos and don'ts" has two stances.
+        if part and part[0].text == "no" and not has(part, Role.CONSENT):
+            continue
         if is_stance_only(part) and not (has(part, Role.CONJUNCTION) and has(part, Role.NEGATION)):
             said = [t for t in part if not t.meaning and t.role not in _MARKS]
             said = [Token(Role.BAN, t.text) if t.text == "off limits" else t for t in said]

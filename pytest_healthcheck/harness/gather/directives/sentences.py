@@ -111,6 +111,8 @@ def _ruling_words(clause: Tokens) -> Tokens:
 
 def _is_order(clause: Tokens, stance: Stance) -> bool:
     """Leave out what only limits an action, and an offer of alternatives."""
+    if len(clause) == 1:
+        return False
     limited = has(clause, Role.ONLY) and has(clause, *_LINKS, Role.AFTER)
     if limited and stance in (Stance.MUST, Stance.MAY):
         return False

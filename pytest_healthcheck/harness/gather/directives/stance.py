@@ -37,8 +37,10 @@ def stance_of(clause: Tokens) -> tuple[Stance, Force] | None:
     if denials and has(clause, Role.ALONE):
         return Stance.ASK, Force.PLAIN
     if denials:
-        soft = denials[0].text.startswith(("avoid", "discourage"))
-        return Stance.NEVER, Force.SOFT if soft else Force.FIRM
+        if denials[0].text.startswith(("avoid", "discourage")):
+            return Stance.NEVER, Force.SOFT
+        # "No errors" may be a result as well as a ban.
+        return Stance.NEVER, Force.PLAIN if denials[0].text == "no" else Force.FIRM
     return _affirmed(clause)
 
 
