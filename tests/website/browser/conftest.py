@@ -1,3 +1,5 @@
+import tempfile
+
 import pytest
 
 from tests.support.browser import need_browser, need_npm_tools
@@ -22,6 +24,8 @@ def only_programs(tmp_path, monkeypatch):
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path / "no-browsers"))
     monkeypatch.delenv("CHROME_PATH", raising=False)
     monkeypatch.chdir(tmp_path)
+    # A lock of their own, so that fakes do not wait for real measurements.
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
 
     def add(name, script):
         path = folder / name
