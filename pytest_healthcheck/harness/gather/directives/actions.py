@@ -197,11 +197,12 @@ def _incidental(phrase: Phrase, tokens: Tokens) -> Terms:
 
 def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
     words = lexicon()
-    everything = frozenset().union(*(terms_of(tokens) for _, tokens in reading))
+    terms = [(phrase, _terms_in(phrase, tokens)) for phrase, tokens in reading]
+    everything = frozenset().union(*(part for _, part in terms))
     implied = {term for term in everything if words.implied.get(term, frozenset()) & everything}
 
     def under(*roles: Role | None) -> Terms:
-        parts = (_terms_in(phrase, tokens) for phrase, tokens in reading if phrase.role in roles)
+        parts = (part for phrase, part in terms if phrase.role in roles)
         return frozenset().union(*parts) - implied
 
     core, places = under(None), under(Role.PLACE, Role.TOWARD, Role.SOURCE, Role.WITHOUT)
@@ -223,7 +224,7 @@ def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
         manner=next((manner for manner in manners if manner != "any"), ""),
         toward=under(Role.TOWARD),
         source=under(Role.SOURCE),
-        sweeping=frozenset().union(*(terms_of(t) for phrase, t in reading if phrase.sweeping)),
+        sweeping=frozenset().union(*(part for phrase, part in terms if phrase.sweeping)),
         parts=_terms_after(_PARTS, reading),
         means=_terms_after(_MEANS, reading),
         at_home=any(p.opener and p.opener.text in _WHERE and not terms_of(t) for p, t in reading),

@@ -204,17 +204,20 @@ def _continued(prefix: Tokens, tokens: Tokens) -> Tokens:
     return [*prefix, *tokens[:end], *(t for t in tokens[end:] if t.role is Role.EXCEPTION)]
 
 
-def _row(block: Block, prefix: Tokens) -> Iterator[Tokens]:
-    cells = [_tokens(cell.plain.replace('"', "")) for cell in block.cells]
-    titles = [title.plain for title in block.header]
-    stances = [_stance_in(title, _last_sentence(_tokens(title))) for title in titles]
-    if any(has(cell, Role.EXCEPTION) for cell in cells) or has(cells[0], Role.COLON):
-        return
-    # Other tables list fields, options or terms.
+@lru_cache(maxsize=64)
+def _column_stances(titles: tuple[str, ...]) -> tuple[Tokens, ...]:
+    """Give each column's stance, or nothing for a table of fields, options or terms."""
+    stances = tuple(_stance_in(title, _last_sentence(_tokens(title))) for title in titles)
     of_actions = any(meanings(_tokens(t)) & lexicon().headings["actions"] for t in titles[:2])
-    if len(cells) > 2 and not (
-        of_actions or all(stances) or any(has(s, Role.CONSENT) for s in stances)
-    ):
+    of_stances = all(stances) or any(has(stance, Role.CONSENT) for stance in stances)
+    return stances if len(titles) < 3 or of_actions or of_stances else ()
+
+
+def _row(block: Block, prefix: Tokens) -> Iterator[Tokens]:
+    if not (stances := _column_stances(tuple(title.plain for title in block.header))):
+        return
+    cells = [_tokens(cell.plain.replace('"', "")) for cell in block.cells]
+    if any(has(cell, Role.EXCEPTION) for cell in cells) or has(cells[0], Role.COLON):
         return
     subject = next((cell for cell in cells if not is_stance_only(cell)), ())
     for inline, cell, stance in zip(block.cells, cells, stances, strict=False):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
-from functools import cache
+from functools import cache, lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -159,6 +159,7 @@ class Lexicon:
             for phrase in phrases(",".join(choice["options"].values()))
             if phrase.startswith("`")
         }
+        self._known_token = lru_cache(maxsize=20_000)(self._token)
         self.light = self._classes(words["light-verbs"])
         self.areas = self._classes(words["areas"])
         self.verbs = self._terms(words["verbs"]).union(self.light)
@@ -205,7 +206,9 @@ class Lexicon:
         tokens, at = [], 0
         while at < len(words):
             size = self._span(words, stems, at)
-            tokens.append(self._token(words[at : at + size], stems[at : at + size], pieces[at][1]))
+            tokens.append(
+                self._known_token(words[at : at + size], stems[at : at + size], pieces[at][1])
+            )
             at += size
         return tokens
 
