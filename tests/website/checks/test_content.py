@@ -131,6 +131,7 @@ def test_lists_and_indexes_are_not_thin():
         "/topics/x/": page(teasers("/guide/a")),
         "/contents": page(links_to("/guide/a", "/guide/b")),
         "/modules": page(f"<ul>{entry * 3}</ul>"),
+        "/chapter": page(f'{words(50)}<div class="toctree-wrapper">{links_to("/guide/a")}</div>'),
         "/cards": page(card * 2),
         "/guide/": page(f"<nav>{links_to('a', 'b')}</nav>Welcome"),
         "/guide/a": page(TEXT),

@@ -136,6 +136,9 @@ def _is_links(root: "LexborNode", size: int, *, is_short: bool) -> bool:
         return True
     if not is_short:
         return False
+    # Sphinx names a chapter's pages in code, which is not counted.
+    if root.css_first(f".toctree-wrapper {_LINK}"):
+        return True
     entries = root.css(f"li:has({_LINK}):not(li li)")
     if len(entries) > 1 and share(entries) > 0.4:
         return True
