@@ -100,7 +100,8 @@ def test_only_what_a_browser_downloads_is_weighed(markup, status):
 def test_a_background_counts_where_its_rule_applies(rules, loaded, inline):
     head = f"<style>{rules}</style>" if inline else '<link rel="stylesheet" href="/a.css">'
     site = {"/": f'{head}<h1 class="hero">Hi</h1>', "/a.css": css(rules), "/big": file(2 * MB)}
-    statuses = [each.status for each in judge_site_all([page_weight, images], site).values()]
+    results = judge_site_all([page_weight, images], site, no_browser=True)
+    statuses = [each.status for each in results.values()]
     assert statuses == (["WARN", "FAIL"] if loaded else ["PASS", "PASS"])
 
 
