@@ -66,7 +66,6 @@ def internal(links: Links, pages: Pages) -> Findings:
     "links.external",
     grade=ByCount(fail_at=11),
     counted="broken",
-    effort=Effort.TECH_DEBT,
     expected="No link to another site is broken. {fail_at} broken targets fail.",
     fix="Link to the page's new address or to an archived copy, or remove the link.",
     codes={

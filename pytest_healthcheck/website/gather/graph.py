@@ -16,7 +16,7 @@ from pytest_healthcheck.website.gather.pages import Pages
 from pytest_healthcheck.website.gather.reference import Kind
 from pytest_healthcheck.website.gather.sitemap import Sitemaps
 
-_CLICKS = {Kind.LINK: 1, Kind.REFRESH: 0, Kind.FRAME: 0}
+_CLICKS = {Kind.LINK: 1, Kind.CHOICE: 1, Kind.REFRESH: 0, Kind.FRAME: 0}
 _ANY_WAY = {**_CLICKS, Kind.RELATED: 1, Kind.MEDIA: 0}
 _PAGING = re.compile(
     r"/(?:pages?|pagina|seite)[-_/]?\d+(?:/|\.html?|/index\.html)?$|/index\d+\.html$"

@@ -7,6 +7,8 @@ from typing import NamedTuple
 class Kind(StrEnum):
     LINK = "link"
     """``<a>`` and ``<area>``: what a visitor clicks."""
+    CHOICE = "choice"
+    """An ``<option>`` whose value is an address, as in a language or version switcher."""
     REFRESH = "refresh"
     FRAME = "frame"
     IMAGE = "image"
@@ -38,8 +40,8 @@ LOADED = frozenset(
 )
 """What a browser may load along with the page."""
 
-DECLARED = frozenset({Kind.CANONICAL, Kind.TRANSLATION})
-"""Statements to search engines. They are visited, but the links dimension does not judge them."""
+DECLARED = frozenset({Kind.CANONICAL, Kind.TRANSLATION, Kind.CHOICE})
+"""For search engines or scripts. They are visited, but the links dimension does not judge them."""
 
 
 class Reference(NamedTuple):

@@ -2,6 +2,7 @@ import socket
 
 import pytest
 
+from pytest_healthcheck.core.check import Effort
 from pytest_healthcheck.website.checks import links, site
 from tests.support.files import write_tree
 from tests.support.server import Reply, redirect
@@ -145,6 +146,11 @@ def test_external_links_are_graded_by_distinct_targets(serve, broken, status):
     assert (result.status, len(result.findings)) == (status, broken)
 
 
+def test_a_few_broken_external_links_are_a_quick_win():
+    result = judge_site(links.external, {"/": links_to(closed_url())}, no_external=False)
+    assert (result.status, result.effort, result.by_count) == ("WARN", Effort.QUICK_WIN, True)
+
+
 def test_external_pages_are_checked_but_not_crawled(serve):
     other = serve({"/": links_to("/deeper")})
     judge_site(links.external, {"/": links_to(other.url)}, no_external=False)
@@ -254,6 +260,31 @@ def test_a_page_that_is_linked_under_another_spelling_is_no_orphan(serve):
     )
     server.routes["/sitemap.xml"] = sitemap_of(server.url, "/a/", "/b/", "/c", "/new")
     assert judge_site(links.orphans, server).status == "PASS"
+
+
+def switcher(*values):
+    return "<select>" + "".join(f'<option value="{value}">Choose' for value in values) + "</select>"
+
+
+def test_a_switcher_is_a_way_in_but_no_link(serve):
+    pages = ["/fr/", "/1.0/start/", "/de/", "/word"]
+    server = serve({**{path: f"At {path}" for path in pages}, "/1.0/": redirect("/1.0/start/")})
+    values = ["/fr/", "./1.0/", f"{server.url.rstrip('/')}/de/", "word", "/gone", "/fr/#gone"]
+    server.routes["/"] = switcher(*values, "http://a:b/")
+    server.routes["/sitemap.xml"] = sitemap_of(server.url, *pages)
+    checks = [links.orphans, links.internal, links.external, links.fragments]
+    results = judge_site_all(checks, server, no_external=False)
+    assert [subject for result in results.values() for subject in subjects(result)] == ["/word"]
+
+
+def test_a_choice_in_a_switcher_is_one_click():
+    routes = {**ladder(3), "/step-4": switcher("/fr/"), "/fr/": "Bonjour"}
+    assert subjects(judge_site(links.depth, routes)) == ["/fr/"]
+
+
+def test_a_menu_that_sorts_a_list_adds_no_pages():
+    routes = {"/": switcher("/list?by=price"), "/list?by=price": "Cheap first"}
+    assert judge_site(site.coverage, routes).detail == "1 page"
 
 
 def test_orphans_of_a_folder_spare_what_nothing_should_link_to(tmp_path):

@@ -210,7 +210,10 @@ class Crawler:
     def _follow(self, document: Document | None, depth: int) -> None:
         seen = self._frontier.seen
         for reference in document.references if document else ():
-            if reference.url not in seen:
+            # Menus that sort or filter a list would multiply the pages.
+            if reference.url not in seen and not (
+                reference.kind is Kind.CHOICE and "?" in reference.url
+            ):
                 self._frontier.add(Step(reference.url, depth), loaded=reference.kind in _FILES)
 
     def _rendered(self, visit: _Visit) -> _Visit:

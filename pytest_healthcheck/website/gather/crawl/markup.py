@@ -42,6 +42,7 @@ _RELATIONS = {
 }
 _SOCIAL_IMAGES = ("og:image", "og:image:url", "og:image:secure_url", "twitter:image")
 _RESOURCES = '[src],[srcset],[style*="url(" i],link,meta,style,noscript,video,object,image,use'
+_CHOICES = "option:is([value^='/'], [value^='./'], [value^='../'], [value^=http i][value*='://'])"
 _LONGEST_NOSCRIPT = 100_000
 
 _C0_AND_SPACE = "".join(map(chr, range(0x21)))
@@ -60,7 +61,7 @@ def anchors_in(tree: LexborHTMLParser) -> set[str]:
 
 def mentions_in(tree: LexborHTMLParser, leave_out: Container[str] = ()) -> dict[Mention, None]:
     """Give the distinct mentions, links last. ``leave_out`` holds hrefs that need no check."""
-    return dict.fromkeys(chain(_resources(tree), _links(tree, leave_out)))
+    return dict.fromkeys(chain(_resources(tree), _choices(tree), _links(tree, leave_out)))
 
 
 def _links(tree: LexborHTMLParser, leave_out: Container[str]) -> Iterator[Mention]:
@@ -73,6 +74,12 @@ def _links(tree: LexborHTMLParser, leave_out: Container[str]) -> Iterator[Mentio
             nodes = [node for node in nodes if node.mem_id not in skipped]
         hrefs = dict.fromkeys([node.attrs["href"] or "" for node in nodes])
         yield from [(href, Kind.LINK, tag, False) for href in hrefs if href not in leave_out]
+
+
+def _choices(tree: LexborHTMLParser) -> Iterator[Mention]:
+    return (
+        (node.attrs["value"] or "", Kind.CHOICE, "option", False) for node in tree.css(_CHOICES)
+    )
 
 
 def _resources(tree: LexborHTMLParser) -> Iterator[Mention]:
