@@ -8,7 +8,8 @@ from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.finding import Finding, Findings, Location, Note, fail, warn
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.address import EXCLUDED
-from pytest_healthcheck.website.gather.arrival import Arrival
+from pytest_healthcheck.website.gather.arrival import Arrival, moves_to_sign_in
+from pytest_healthcheck.website.gather.crawl.frontier import is_file
 from pytest_healthcheck.website.gather.crawl.result import Gap
 from pytest_healthcheck.website.gather.pages import Crawl
 
@@ -21,6 +22,9 @@ _GAP_FIXES = {
     Gap.NO_ANSWER: "Look in the server's log; if it limits requests, lower limits.connections.",
     Gap.TIME: "Raise limits.crawl-seconds, or exclude a part of the site.",
 }
+# A members' area or an edit link on each page is normal. Only a site that is mostly shut is not.
+_FEWEST_CLOSED = 10
+_MOST_CLOSED_FOR_EACH_PAGE = 3
 
 
 @check(
@@ -70,6 +74,7 @@ class Silence:
         "too-large": "too large to read",
         "no-answer": "no answer",
         "time": "cut short by the time limit",
+        "closed": "mostly closed to us",
     },
 )
 def coverage(crawl: Crawl, limits: Silence) -> Findings:
@@ -80,7 +85,9 @@ def coverage(crawl: Crawl, limits: Silence) -> Findings:
     if crawl.unrendered:
         raise CheckError(f"the site is an empty script shell, and {crawl.unrendered}")
     yield from _gaps(crawl)
-    yield from _remarks(crawl)
+    closed = _closed(crawl)
+    yield from _remarks(crawl, closed)
+    yield from _shut_out(crawl, closed)
 
     gaps = list(crawl.gaps.values())
     if Gap.TIME in gaps:
@@ -95,7 +102,33 @@ def coverage(crawl: Crawl, limits: Silence) -> Findings:
         raise CheckError("no page could be read")
 
 
-def _remarks(crawl: Crawl) -> Iterator[Note]:
+def _closed(crawl: Crawl) -> list[str]:
+    return [
+        url
+        for url, answer in crawl.answers.items()
+        if answer.status in (401, 403)
+        or (
+            answer.location
+            and urls.is_http(answer.location)
+            and moves_to_sign_in(url, answer.location)
+        )
+    ]
+
+
+def _shut_out(crawl: Crawl, closed: list[str]) -> Iterator[Finding]:
+    paths = sorted({urls.path_of(url) for url in closed if not is_file(url)})
+    seen = len(crawl.distinct_pages)
+    if len(paths) >= _FEWEST_CLOSED and len(paths) > _MOST_CLOSED_FOR_EACH_PAGE * seen:
+        yield warn(
+            "closed",
+            crawl.address.subject(crawl.address.root),
+            f"is mostly closed to us: {len(paths):,} of {len(paths) + seen:,} pages were not seen",
+            at=[Location(path) for path in paths],
+            fix="Pass credentials with --healthcheck-header='Name: value', or exclude these paths.",
+        )
+
+
+def _remarks(crawl: Crawl, closed: list[str]) -> Iterator[Note]:
     address, pages = crawl.address, len(crawl.distinct_pages)
     yield Note(f"{pages:,} page{'s' * (pages != 1)}{', rendered' * crawl.rendered}")
     if crawl.made_up.ok:
@@ -103,9 +136,7 @@ def _remarks(crawl: Crawl) -> Iterator[Note]:
     answers = crawl.answers.items()
     unseen = {
         "excluded": [url for url, answer in answers if answer.outcome == EXCLUDED],
-        "closed to us (401 or 403)": [
-            url for url, answer in answers if answer.status in (401, 403)
-        ],
+        "closed to us (401, 403 or a sign-in page)": closed,
     }
     for why, left in unseen.items():
         if left:

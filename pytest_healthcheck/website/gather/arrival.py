@@ -137,8 +137,11 @@ def _obstacle(answer: Answer, address: Address) -> Obstacle | None:
         kind = answer.headers.media_type or "of no known type"
         empty = may_hold_html(answer) and not answer.body.strip()
         return Obstacle("not-html", "is empty" if empty else f"is {kind}, not HTML")
-    path = urls.path_of(answer.url)
-    moved_to_sign_in = _SIGN_IN_PATH.search(path) and not _SIGN_IN_PATH.search(address.given)
-    if moved_to_sign_in and _PASSWORD_FIELD.search(answer.body):
-        return Obstacle("sign-in", f"redirects to a sign-in page, {path}", _CREDENTIALS_FIX)
+    if moves_to_sign_in(address.given, answer.url) and _PASSWORD_FIELD.search(answer.body):
+        message = f"redirects to a sign-in page, {urls.path_of(answer.url)}"
+        return Obstacle("sign-in", message, _CREDENTIALS_FIX)
     return None
+
+
+def moves_to_sign_in(asked: str, landed: str) -> bool:
+    return bool(_SIGN_IN_PATH.search(urls.path_of(landed))) and not _SIGN_IN_PATH.search(asked)

@@ -125,3 +125,20 @@ def test_a_bad_certificate_fails_and_gets_no_request(serve, authority):
     server = serve({"/": "Hi"}, tls=authority.issue(self_signed=True).context())
     assert judge_site(reachable, server).codes == [("FAIL", "certificate", "/")]
     assert server.requests == []
+
+
+@pytest.mark.parametrize("shut", [Reply(status=401), Reply(status=403), redirect("/login?next=/")])
+@pytest.mark.parametrize(("closed", "status"), [(9, "PASS"), (10, "WARN")])
+def test_a_site_that_is_mostly_closed_does_not_pass(shut, closed, status):
+    paths = [f"/p{n}" for n in range(closed)]
+    routes = {"/": links_to(*paths), "/login?next=/": "Sign in", **dict.fromkeys(paths, shut)}
+    result = judge_site(coverage, routes)
+    assert result.status == status
+    assert f"{closed} closed to us" in result.detail
+
+
+def test_a_members_area_and_closed_files_are_no_gap():
+    public = {f"/p{n}": f"Page {n}" for n in range(3)}
+    shut = [form.format(n) for form in ("/m{}", "/m0?edit={}", "/f{}.pdf") for n in range(12)]
+    routes = {"/": links_to(*public, *shut), **public, **dict.fromkeys(shut, Reply(status=403))}
+    assert judge_site(coverage, routes).status == "PASS"
