@@ -71,6 +71,7 @@ def _unmet(results: Sequence[Result], require: Iterable[str]) -> Iterator[str]:
         if not named:
             yield f"{name} is required, but it was not selected or has no target"
         elif lacking := [result for result in named if result.gap == "unavailable"]:
-            yield f"{name} is required, but {lacking[0].id} was skipped: {lacking[0].detail}"
+            which = "it" if lacking[0].id == name else lacking[0].id
+            yield f"{name} is required, but {which} was skipped: {lacking[0].detail}"
         elif all(result.status is Status.SKIP for result in named):
             yield f"{name} is required, but it was skipped: {named[0].detail}"

@@ -32,6 +32,8 @@ from pytest_healthcheck.runner.progress import ProgressLine
 from pytest_healthcheck.runner.reporter import Reporter
 
 _COMMANDS = ("explain", "issues")
+_DEMANDS = ("require", "baseline-update")
+_ASK_FOR_A_SUITE = "Add --healthcheck=harness, website, fleet or all."
 
 
 def prepare(config: pytest.Config, parser: pytest.Parser, args: list[str]) -> None:
@@ -56,6 +58,7 @@ def configure(config: pytest.Config) -> None:
         if activation.active:
             _configure_controller(config, activation)
         elif any(arg.startswith(options.PREFIX) for arg in typed_args(config)):
+            _reject_idle_demands(config)
             config.pluginmanager.register(_Idle())
 
 
@@ -138,13 +141,22 @@ def _add_checks(
     return checks_only
 
 
+def _reject_idle_demands(config: pytest.Config) -> None:
+    """With no suite, the project's own tests would pass in place of what was demanded."""
+    flags = {str(arg).partition("=")[0] for arg in config.invocation_params.args}
+    for flag in (f"{options.PREFIX}-{name}" for name in _DEMANDS):
+        if flag in flags:
+            raise ConfigError(
+                f"{flag} needs checks, but no suite was asked for. {_ASK_FOR_A_SUITE}"
+            )
+
+
 class _Idle:
     """Says so when our options were typed and no suite was."""
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         terminalreporter.write_line(
-            "healthcheck: no check ran, because no suite was asked for. "
-            "Add --healthcheck=harness, website, fleet or all.",
+            f"healthcheck: no check ran, because no suite was asked for. {_ASK_FOR_A_SUITE}",
             yellow=True,
         )
 

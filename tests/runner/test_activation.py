@@ -50,6 +50,13 @@ def test_a_negated_marker_is_registered_and_activates_nothing(project, audit):
     assert "no suite was asked for" in run.output
 
 
+@pytest.mark.parametrize("demand", ["--healthcheck-require=links", "--healthcheck-baseline-update"])
+def test_a_demand_with_no_suite_is_not_met_by_the_projects_tests(audit, project, demand):
+    run = audit(demand)
+    assert run.exit == 4
+    assert "no suite was asked for" in run.output
+
+
 def test_markers_are_listed(audit):
     assert "@pytest.mark.a11y:" in audit("--markers").output
 
