@@ -32,6 +32,15 @@ SHAPES = {
           old: {status: archived}
           older: {status: archived, agents: null}
         """,
+    "nested portfolios": """
+        fleet:
+          main:
+            agents: [{name: a, path: x}]
+            lab: {team: {agents: [{name: b, path: y}]}}
+            review: {agents: [someone-else]}
+            totals: {agents: {active: 2}}
+            archived: {agents: [{name: c, path: z}]}
+        """,
     "fleet of agents": "fleet: [{name: a, path: x}, {name: b, path: y}]",
     "fleet with agents": "fleet: {name: ours, agents: [{name: a, path: x}, {name: b, path: y}]}",
     "fleet of lists": "fleet: {main: [{name: a, path: x}], lab: [{name: b, path: y}]}",

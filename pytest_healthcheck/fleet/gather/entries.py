@@ -70,6 +70,15 @@ def _listings(table: Table, portfolio: Table | None) -> Iterator[_Listing]:
             yield from _portfolios(value)
         elif key.text == "fleet":
             yield from _fleet(value)
+        elif portfolio is not None and isinstance(value, Table) and key.text not in _RETIRED:
+            yield from _subgroup(value, portfolio)
+
+
+def _subgroup(group: Table, portfolio: Table) -> Iterator[_Listing]:
+    """A portfolio also holds notes that name or count agents, so only a path marks an entry."""
+    for listing in _listings(group, group if group.get("status") else portfolio):
+        if isinstance(listing.node, Table) and _first(listing.node, _PATH_KEYS):
+            yield listing
 
 
 def _members(node: Node, portfolio: Table | None) -> Iterator[_Listing]:
