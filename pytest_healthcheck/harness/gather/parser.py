@@ -1,5 +1,6 @@
 """markdown-it-py, set up for instructions that are written for a model."""
 
+import re
 from collections.abc import MutableMapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,8 @@ if TYPE_CHECKING:
     from markdown_it.rules_block import StateBlock
     from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
+
+_IN_PATH = re.compile(r"(?<=/)_\w++|__\w++(?=/)")
 
 
 def block_tokens(text: str, definitions: MutableMapping[str, Any]) -> list["Token"]:
@@ -45,8 +48,17 @@ def _parser() -> "MarkdownIt":
             state.tokens[-1].meta.setdefault("newlines", state.src.count("\n", start, state.pos))
         return matched
 
+    def name_in_path(state: "StateInline", silent: bool) -> bool:
+        # The model reads src/__tests__/ as a path, where CommonMark sees bold text.
+        found = _IN_PATH.match(state.src, state.pos, state.posMax)
+        if found:
+            state.pending += "" if silent else found[0]
+            state.pos = found.end()
+        return bool(found)
+
     parser = AsWritten("commonmark").enable(["table", "strikethrough"])
     interrupts = ["paragraph", "reference", "blockquote"]
     parser.block.ruler.at("html_block", comment, {"alt": interrupts})
     parser.inline.ruler.at("backticks", code_span)
+    parser.inline.ruler.before("emphasis", "name_in_path", name_in_path)
     return parser

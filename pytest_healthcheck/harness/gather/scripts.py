@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from pytest_healthcheck.harness.gather.paths.shape import extension
-from pytest_healthcheck.harness.gather.shell import ShellCommand, from_project_folder
+from pytest_healthcheck.harness.gather.shell import ShellCommand, commands_in, from_project_folder
 from pytest_healthcheck.harness.gather.tree import Tree, join
 
 _TESTS_FIRST = ("[", "[[", "test", "if", "command", "which", "Test-Path")
@@ -26,7 +26,7 @@ def scripts_of(commands: Iterable[ShellCommand], tree: Tree, beside: str = "") -
     """Find the scripts. A relative one starts at the root, or else in the folder ``beside``."""
     folder: str | None = ""
     is_tested = False
-    for command in commands:
+    for command in _unwrapped(commands):
         is_tested = is_tested or command.program in _TESTS_FIRST
         if command.program == "cd":
             folder = _resolve(folder, command.words[-1])
@@ -42,6 +42,11 @@ def scripts_of(commands: Iterable[ShellCommand], tree: Tree, beside: str = "") -
             yield Script(path, True, is_direct and _lacks_run_bit(tree, path))
         elif not is_tested:
             yield Script(path, False, False)
+
+
+def _unwrapped(commands: Iterable[ShellCommand]) -> Iterator[ShellCommand]:
+    for command in commands:
+        yield from commands_in(command.shell_code) if command.shell_code else [command]
 
 
 def _is_project_script(word: str) -> bool:

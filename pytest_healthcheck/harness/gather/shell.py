@@ -32,6 +32,13 @@ class ShellCommand:
         return self.words[0] if self.words else ""
 
     @property
+    def shell_code(self) -> str:
+        """What a shell is given to run, as in ``bash -c CODE``."""
+        is_shell = self.program.rpartition("/")[2] in ("bash", "sh", "zsh")
+        given = (word for option, word in pairwise(self.words) if option in ("-c", "-lc"))
+        return next(given, "") if is_shell else ""
+
+    @property
     def script(self) -> str:
         """The file that it runs, if that is given by its path or to an interpreter."""
         if self.program.rpartition("/")[2].lower() not in path_words("commands", "interpreters"):

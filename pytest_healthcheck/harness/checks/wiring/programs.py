@@ -1,5 +1,6 @@
 """wiring.hooks and wiring.mcp: the programs that Claude Code starts."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -7,6 +8,7 @@ from pytest_healthcheck.core.check import check
 from pytest_healthcheck.core.errors import Skip, did_you_mean
 from pytest_healthcheck.core.finding import Finding, Findings, Location, fail, warn
 from pytest_healthcheck.harness.checks.unread import UNREAD, cannot_load, unloaded_settings
+from pytest_healthcheck.harness.gather.credentials import masked
 from pytest_healthcheck.harness.gather.hooks import Hooks, HookTable
 from pytest_healthcheck.harness.gather.model import Harness
 from pytest_healthcheck.harness.gather.paths.locator import Locator
@@ -24,7 +26,7 @@ _SCRIPT_CODES = {"missing-script": "missing script", "not-executable": "script w
     fix='Write a hook as "Event": [{"hooks": [{"type": "command", "command": "..."}]}].',
     codes={
         "malformed": "malformed",
-        "unknown-name": "unknown event or type",
+        "unknown-name": "unknown event, type or tool",
         **_SCRIPT_CODES,
         **UNREAD,
     },
@@ -113,6 +115,8 @@ def _group(
         return
     if not isinstance(group.get("matcher"), str | None):
         yield fail("malformed", subject, "has a matcher that is not a string", at=at)
+    elif event in claude_code("hooks", "tool-events"):
+        yield from _idle_matchers(group.get("matcher") or "", table.at(event, index, "matcher"))
     types = claude_code("hooks", "handlers")
     for position, handler in enumerate(group["hooks"]):
         at = table.at(event, index, "hooks", position)
@@ -127,6 +131,29 @@ def _group(
             yield fail("malformed", subject, 'has "args" that are not a list of strings', at=at)
         else:
             yield handler, table.at(event, index, "hooks", position, "command")
+
+
+def _idle_matchers(matcher: str, at: Location) -> Iterator[Finding]:
+    """Find the parts of a matcher that are meant for a tool and cannot match its name."""
+    tools = {
+        tool.lower(): tool
+        for kind in ("ask-first", "unasked")
+        for tool in claude_code("tools", kind)
+    }
+    is_exact = re.fullmatch(r"[\w ,|-]+", matcher)
+    parts = [part.strip() for part in re.split(r"[|,]", matcher)]
+    for part in parts:
+        name, _, arguments = part.partition("(")
+        tool = tools.get(name.lower())
+        if is_exact and tool and tool not in parts:
+            fix = f"Write {tool}: matchers are case-sensitive."
+        elif is_exact and part.startswith("mcp__") and part.count("__") == 1:
+            fix = f"Write {part}__.* to match each tool of the server."
+        elif tool and re.search(r"[ :/]|^\*", arguments) and not arguments.startswith("?"):
+            fix = f'Match {tool} alone, and put the rule in the handler\'s "if" field.'
+        else:
+            continue
+        yield warn("unknown-name", f"matcher {masked(part)}", "matches no tool", at=at, fix=fix)
 
 
 def _commands(handler: dict[str, Any]) -> Iterable[ShellCommand]:

@@ -11,22 +11,37 @@ from pytest_healthcheck.harness.gather.vocabulary import wording
 _NEAR = 90
 _OUTSIDE = re.compile(r"(?<![\w.])(?:~/|\$\{?[A-Z_]+\}?/|/(?:etc|var|opt|tmp|home|Users)/|%\w+%)")
 _FEW_WORDS = r"(?:[^\w|)]*+[\w'./-]++){0,3}?(?:[^\w|)]|\b(?:and|or)\b)*+$"
+_NEAR_UNSPACED = 24
+_NEAR_WORDS = 6
+_LEAD_WORDS = 10
+_WORD = re.compile(r"\b(?!(?:and|or)\b)\w[\w'./-]*")
 _OTHER_PATHS = r" (?:§(?:,| or| and|, or|, and) )*$"
 
 
 def lasting_guard_of(mention: Mention) -> str:
     """Give the words that say that the path is optional, or made later."""
     before = mention.before[-_NEAR:]
-    found = wording("absent").search(f"{before}¤{mention.after[:_NEAR]}")
-    return _words(found or wording("creation", _OTHER_PATHS).search(before))
+    sentence = f"{before}¤{mention.after[:_NEAR]}"
+    attributes = wording("attributes").finditer(sentence)
+    return _words(
+        wording("absent").search(sentence)
+        or next((found for found in attributes if _governs(found, len(before))), None)
+        or wording("creation", _OTHER_PATHS).search(before)
+    )
 
 
-def guard_of(mention: Mention, document: Document) -> str:
-    """Give the words that guard a mention, or nothing."""
+def guard_of(mention: Mention, document: Document, is_cited: bool) -> str:
+    """Give the words that guard a mention, or nothing.
+
+    :param is_cited: the reader is sent to it, so it is no sample.
+    """
     before, after = mention.before[-_NEAR:], mention.after[:_NEAR]
     sentence = f"{before}¤{after}"
-    found = wording("elsewhere").search(sentence) or wording("unspaced", start="").search(sentence)
-    if mention.block.kind != "code":
+    close = f"{before[-_NEAR_UNSPACED:]}¤{after[:_NEAR_UNSPACED]}"
+    found = wording("elsewhere").search(sentence)
+    if not is_cited:
+        found = found or wording("unspaced", start="").search(close)
+    if mention.block.kind != "code" and not is_cited:
         found = (
             found
             or wording("example", _FEW_WORDS).search(before)
@@ -38,9 +53,15 @@ def guard_of(mention: Mention, document: Document) -> str:
     return (
         lasting_guard_of(mention)
         or _words(found)
-        or _above(mention)
+        or _above(mention, ("above",) if is_cited else ("above", "topics"))
         or _guarded_sections(document).get(mention.block.headings, "")
     )
+
+
+def cites(mention: Mention) -> bool:
+    """Whether it is a link, or follows words such as "see"."""
+    citing = wording("citing", f"(?: the)?:?{_OTHER_PATHS}")
+    return mention.kind == "link" or bool(citing.search(mention.before[-_NEAR:]))
 
 
 def points_at(mention: Mention, is_source: bool) -> bool:
@@ -65,15 +86,28 @@ def _words(found: re.Match[str] | None) -> str:
     return re.sub("[§¤]", "…", found[0].strip(" §¤,(")) if found else ""
 
 
-def _above(mention: Mention) -> str:
+def _governs(found: re.Match[str], path_at: int) -> bool:
+    """Whether words of a sentence speak of the path that stands at ``path_at`` in it."""
+    sentence = found.string
+    between = sentence[found.end() : path_at] + sentence[path_at : found.start()]
+    is_entry = not _WORD.search(sentence[:path_at].rpartition("|")[2]) and bool(
+        re.match(r"¤[\s§,)]*[-–—:|(]", sentence[path_at:])
+    )
+    return is_entry or len(_WORD.findall(between)) <= _NEAR_WORDS
+
+
+def _above(mention: Mention, lists: tuple[str, ...]) -> str:
     block = mention.block
-    leads = [lead.text.plain[-2 * _NEAR :].rpartition(". ")[2] for lead in block.leads]
+    sentences = (lead.text.plain[-2 * _NEAR :].rpartition(". ")[2] for lead in block.leads)
+    leads = [" ".join(sentence.split()[-_LEAD_WORDS:]) for sentence in sentences]
     titles = [
         mention.column,
         *leads,
         *(heading.plain for heading in block.headings[1:] or block.headings),
     ]
-    words = (found[0] for title in titles for found in wording("above").finditer(title))
+    words = (
+        found[0] for title in titles for key in lists for found in wording(key).finditer(title)
+    )
     # Under "Examples", examples/ is the subject, and no example itself.
     return next(
         (word for word in words if word.lower() not in mention.written.lower().split("/")), ""

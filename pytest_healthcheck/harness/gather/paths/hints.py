@@ -10,6 +10,8 @@ from pytest_healthcheck.harness.gather.vocabulary import path_words
 
 def whereabouts(path: str, tree: Tree, inventory: Inventory) -> str:
     """Give a remark to put in brackets, or nothing."""
+    if tree.entry(path):
+        return "it is a symbolic link that leads nowhere"
     if other := tree.other_case(path):
         return f"{other} differs in letter case"
     folder, name = posixpath.split(path)

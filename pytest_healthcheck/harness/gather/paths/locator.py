@@ -15,6 +15,7 @@ from pytest_healthcheck.harness.gather.inventory import Inventory
 from pytest_healthcheck.harness.gather.model import Harness
 from pytest_healthcheck.harness.gather.paths import shape
 from pytest_healthcheck.harness.gather.paths.guards import (
+    cites,
     guard_of,
     lasting_guard_of,
     points_at,
@@ -22,6 +23,7 @@ from pytest_healthcheck.harness.gather.paths.guards import (
 )
 from pytest_healthcheck.harness.gather.paths.hints import whereabouts
 from pytest_healthcheck.harness.gather.paths.mentions import Mention
+from pytest_healthcheck.harness.gather.paths.namesakes import exists_deeper
 from pytest_healthcheck.harness.gather.paths.shape import extension, is_file_name, is_usual
 from pytest_healthcheck.harness.gather.tree import Tree, join
 from pytest_healthcheck.harness.gather.vocabulary import path_words, wording
@@ -94,7 +96,9 @@ class Locator:
         if not (places and all(places) and shape.is_meant_as_path(path, mention, is_anchored)):
             return None
         known = Reference(mention, path, places[0])
-        if not mention.is_pointer and self._exists_deeper(path, is_anchored):
+        if not mention.is_pointer and exists_deeper(
+            path, mention, document, self._inventory, is_anchored
+        ):
             return replace(known, exists=True)
         if any(map(self.is_absent_by_design, places)):
             return replace(known, excuse="is git-ignored or built")
@@ -119,31 +123,18 @@ class Locator:
         places = dict.fromkeys(join(folder, path) for folder in folders)
         return [place for place in places if place is not None]
 
-    def _exists_deeper(self, path: str, is_anchored: bool) -> bool:
-        path = re.sub(r"^(?:\.{0,2}/)+", "", path).removesuffix("/")
-        stem, suffix = posixpath.splitext(path)
-        # A copy among templates or fixtures does not stand in for the root's own.
-        copies = path_words("names", "copy-folders") if is_anchored else frozenset()
-        depth = path.count("/") + 1
-        prefixes = (
-            found.rstrip("/").split("/")[:-depth] for found in self._inventory.ending_in(path)
-        )
-        if any(map(copies.isdisjoint, prefixes)):
-            return True
-        # TypeScript imports `a.ts` as `a.js`, and `package/module.Symbol` names a symbol.
-        if suffix == ".js":
-            return (
-                "/" in path and "src/" not in path and bool(self._inventory.ending_in(f"{stem}.ts"))
-            )
-        return bool(suffix and not extension(path) and self._inventory.ending_in(stem))
-
     def _excuse(self, known: Reference, document: Document, is_anchored: bool) -> str:
         mention, path = known.mention, known.path
         if shape.is_placeholder(path):
             return "is a placeholder"
         # Claude Code follows an import whatever its sentence says, so only 'optional' excuses it.
-        is_import = mention.kind == "import" and document in self._harness.instructions
-        if guard := lasting_guard_of(mention) if is_import else guard_of(mention, document):
+        is_instruction = document in self._harness.instructions
+        if is_instruction and mention.kind == "import":
+            guard = lasting_guard_of(mention)
+        else:
+            # Skills and commands show the links of the documents that they write.
+            guard = guard_of(mention, document, is_cited=is_instruction and cites(mention))
+        if guard:
             return f"is guarded by {guard!r}"
         if mention.is_pointer:
             return ""
@@ -159,7 +150,9 @@ class Locator:
         parts = known.place.split("/")
         if parts[0] in path_words("names", "code-folders") or known.mention.kind == "script":
             return False
-        if known.place.startswith((".claude/rules", ".claude/skills", ".claude/agents")):
+        if known.place.startswith(
+            (".claude/rules", ".claude/skills", ".claude/agents", ".github/")
+        ):
             return False
         if is_file_name(known.place):
             is_record = extension(known.place) in ("md", "json", "jsonl") and len(parts) > 1
@@ -208,7 +201,7 @@ def _is_named_for_reading(name: str, mention: Mention) -> bool:
     if name in path_words("names", "manifests"):
         return True
     # Libraries are called chart.js as files are.
-    is_source = extension(name, "source") not in ("", "js")
+    is_source = extension(name, "source") not in ("", "js", "mjs", "cjs")
     is_library = re.fullmatch(r"[A-Z][a-z]+\.(?:js|sql)", name)
     return not (is_library or extension(name, "other")) and points_at(mention, is_source)
 

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 from urllib.parse import unquote
@@ -111,15 +112,22 @@ def _in_span(span: Span, inline: Inline, block: Block) -> Iterator[Mention]:
 def _in_text(
     written: str, kind: Kind, span: Span, start: int, end: int, inline: Inline, block: Block
 ) -> Mention:
-    head, tail = inline.plain[max(0, start - _REACH) : start], inline.plain[end : end + _REACH]
-    before = _SENTENCE_END.split(_CODE_SPAN.sub("§", head))[-1]
-    after = _SENTENCE_END.split(_CODE_SPAN.sub("§", tail))[0]
+    text = _masked(inline.plain)
+    head, tail = text[max(0, start - _REACH) : start], text[end : end + _REACH]
+    before = _SENTENCE_END.split(head.replace("\0", ""))[-1]
+    after = _SENTENCE_END.split(tail.replace("\0", ""))[0]
     if block.kind != "row":
         return Mention(written, kind, span.line, block, before, after)
     index = next(index for index, cell in enumerate(block.cells) if cell is inline)
     cells = [_CODE_SPAN.sub("§", cell.plain) for cell in block.cells]
     before, after = " | ".join([*cells[:index], before]), " | ".join([after, *cells[index + 1 :]])
     return Mention(written, kind, span.line, block, before, after, block.header[index].plain)
+
+
+@lru_cache(maxsize=1)
+def _masked(text: str) -> str:
+    """Write each code span as §, padded so that offsets hold and a cut cannot split a span."""
+    return _CODE_SPAN.sub(lambda span: "§".ljust(len(span[0]), "\0"), text)
 
 
 def _in_fence(block: Block) -> Iterator[Mention]:
@@ -162,6 +170,17 @@ def _is_command(text: str) -> bool:
     )
 
 
+def _is_required(program: str, option: str, word: str) -> bool:
+    """Whether a set-up command fails without the file: a list of packages, or a sample to copy."""
+    if program == "cp":
+        return word.endswith((".example", ".sample", ".template"))
+    return (
+        program in path_words("commands", "file-takers")
+        and option in path_words("commands", "file-options")
+        and bool(re.search(r"\.(?:txt|ya?ml)$|Dockerfile$", word))
+    )
+
+
 class _Session:
     """Follows a run of commands: where it stands, and what it has made."""
 
@@ -193,6 +212,8 @@ class _Session:
                 previous, _, word = word.partition("=")
             if _OUTPUT_OPTION.match(previous):
                 self._made.add(posixpath.normpath(word))
+            elif _is_required(command.program, previous, word):
+                yield word, "script"
             elif word != command.script and "/" in word:
                 # What other programs are given is mostly a sample of their user's own input.
                 is_the_projects = takes_files or "config" in previous or _CODE_FILE.search(word)

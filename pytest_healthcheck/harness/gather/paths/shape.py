@@ -66,7 +66,12 @@ def is_made(path: str) -> bool:
     is_personal = re.search(r"\.local(?:\.|$)", parts[-1]) or (
         parts[-1].startswith(".env") and not extension(parts[-1])
     )
-    return bool(is_personal) or not path_words("names", "made").isdisjoint(parts)
+    made = path_words("names", "made")
+    if not path_words("names", "source-roots").isdisjoint(parts[:-1]) and extension(
+        path, "source"
+    ) not in ("", "js"):
+        made -= path_words("names", "module-names").difference(parts[:1])
+    return bool(is_personal) or not made.isdisjoint(parts)
 
 
 def top_of(path: str) -> str:

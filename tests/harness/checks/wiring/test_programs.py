@@ -40,6 +40,21 @@ def test_malformed_hooks(value):
     assert [code[:2] for code in hooks(value)] == [("FAIL", "malformed")]
 
 
+@pytest.mark.parametrize("part", ["bash", "mcp__memory", "Bash(git commit:*)", "Write(*.py)"])
+def test_a_matcher_that_fits_no_tool_warns(part):
+    group = {"matcher": f"Edit|{part}", "hooks": []}
+    assert hooks({"PreToolUse": [group]}) == [("WARN", "unknown-name", f"matcher {part}")]
+    assert hooks({"SubagentStop": [group]}) == []
+
+
+@pytest.mark.parametrize(
+    "matcher",
+    ["", "*", "Edit, Write", "Bash|bash", "mcp__a__.*", "mcp__a__b", "Bash(Output)?", "NewTool"],
+)
+def test_sound_matchers(matcher):
+    assert hooks({"PreToolUse": [{"matcher": matcher, "hooks": []}]}) == []
+
+
 def test_unknown_names_only_warn():
     assert hooks({"PreTooluse": [], **hook(type="wasm")}) == [
         ("WARN", "unknown-name", "hooks.PreTooluse"),
@@ -55,6 +70,8 @@ def test_unknown_names_only_warn():
         {"command": 'jq . | python3 -u "${CLAUDE_PROJECT_DIR}/hooks/gone.py"'},
         {"command": "uv run --with httpx hooks/gone.py"},
         {"command": "cd hooks && python gone.py"},
+        {"command": "bash -c 'cd hooks && python gone.py'"},
+        {"command": "sh", "args": ["-c", "python hooks/gone.py"]},
         {"command": "python", "args": ["${CLAUDE_PROJECT_DIR}/hooks/gone.py"]},
     ],
 )
@@ -68,6 +85,7 @@ def test_missing_scripts(handler):
         "python hooks/ok.py > hooks/out.txt",
         "uv run hooks/ok.py",
         "cd web && node lint.js",
+        "bash -c '[ -f hooks/gone.sh ] && hooks/gone.sh'",
         "[ -f hooks/gone.sh ] && hooks/gone.sh",
         "~/bin/gone.sh; $HOME/gone.sh; /opt/gone.sh",
         "node node_modules/x/cli.js && node dist/hook.js",
