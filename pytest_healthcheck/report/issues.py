@@ -20,7 +20,7 @@ def commands(text: str, name: str) -> list[str]:
         raise ConfigError(f"{name} is not valid JSON: {error}") from None
     try:
         report = report.get("healthcheck", report)
-        if report["schema"] != SCHEMA:
+        if report["schema"] > SCHEMA:
             raise ConfigError(
                 f"{name} has format {report['schema']}, and this release reads {SCHEMA}; "
                 "upgrade pytest-healthcheck"

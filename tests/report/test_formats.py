@@ -102,6 +102,8 @@ def test_a_scale_puts_the_value_in_its_zone(value, warn_from, fail_from, status)
         ("[]", "not a report"),
         ("{}", "not a report"),
         ('{"schema": 2}', "has format 2"),
+        ('{"schema": "1"}', "not a report"),
+        ('{"schema": null}', "not a report"),
     ],
 )
 def test_issues_need_a_report(text, told):
