@@ -61,6 +61,8 @@ def shell(*lines):
         ("```\npython tools/sync.py\n```", "tools/sync.py"),
         ("Parsing (src/__tests__/parse.test.ts)", "src/__tests__/parse.test.ts"),
         ("Exports are in src/app/__init__.py.", "src/app/__init__.py"),
+        ("The image is `docs/Dockerfile.prod`.", "docs/Dockerfile.prod"),
+        ("See `docs/state.json`.", "docs/state.json"),
         ("Formatters are in `src/output/table.py`.", "src/output/table.py"),
         (shell("pip install -r requirements-dev.txt"), "requirements-dev.txt"),
         (shell("docker compose -f deploy/stack.yml up"), "deploy/stack.yml"),
@@ -81,6 +83,10 @@ def test_dead_references(text, path):
         "# A\n\n## Roadmap\n\nSee `src/gone.py`.",
         "To add a linter:\n\n1. Register it in `src/gone.py`",
         "The output of a command is read by users and their scripts every day:\n\n- `src/gone.py`",
+        "# A\n\n## Output style\n\nThe colours are in `src/gone.py`.",
+        "Pages are generated from the catalogue by `src/gone.py`.",
+        "CI fails if any version differs from `src/gone.py`.",
+        "- `src/gone.py` - validators, with optional logging",
         "- [工具](src/gone.py) 生成报告",
     ],
 )
@@ -104,6 +110,8 @@ def test_a_guard_holds_at_the_end_of_a_long_paragraph(padding):
             ["billing/src/util/tax.py"],
             True,
         ),
+        ("|A|B|\n|-|-|\n|Tax|`src/tax.py`|\n|Billing|none|", ["billing/src/tax.py"], True),
+        ("|A|B|\n|-|-|\n|Billing|`src/tax.py`|", ["billing/src/tax.py"], False),
         ("See `src/util/`.", ["src/util.py"], True),
         ("## Billing\n\nSee `src/util/tax.py`.", ["packages/billing/src/util/tax.py"], False),
         ("Work in `billing/`.\n\n- `src/util/tax.py` rounds", ["billing/src/util/tax.py"], False),
@@ -113,6 +121,10 @@ def test_a_guard_holds_at_the_end_of_a_long_paragraph(padding):
 )
 def test_a_deeper_namesake_stands_in_only_where_the_text_may_mean_it(text, namesakes, is_dead):
     assert bool(dead(text, dict.fromkeys(namesakes, ""))) == is_dead
+
+
+def test_dead_folders_beside_one_that_exists_are_of_this_project():
+    assert dead("Code is in `src/`, `cmd/`, `crates/` and `lib/`.") == ["cmd/", "crates/", "lib/"]
 
 
 def test_a_broken_link_is_named_as_one(tmp_path):
@@ -152,6 +164,11 @@ def test_a_broken_link_is_named_as_one(tmp_path):
         "Renamed `src/old.py` to `src/app/main.py`, after removing `src/types/`.",
         "- `src/api.py` - the client for all of the public endpoints of the shop, auto-generated",
         "The flag is read only by `Transition.mjs`.",
+        "The scanner knows many layouts (Go `cmd/`, Rust `crates/`, Rails `lib/`).",
+        "The next run resumes from `tests/sync_progress.json`.",
+        "# A\n\n## Output files\n\n- `docs/summary.md`",
+        "It starts with optional `docs/overrides.md`.",
+        "Read `docs/plan.md`, if any.",
         "Plans go in `docs/plans/`.",
         "Engine repo: `lib/rpc.cpp`",
         "Bump the badge in `docs/home.md` of that repository.",

@@ -2,10 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import groupby, islice
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.evidence import gatherer
@@ -29,6 +29,7 @@ from pytest_healthcheck.harness.gather.tree import Tree, join
 from pytest_healthcheck.harness.gather.vocabulary import path_words, wording
 
 _MOST_HINTS = 200
+_MANY_FOLDERS = 3
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,11 @@ class Locator:
             if known.excuse and (guard := lasting_guard_of(known.mention))
             for key in (known.place, posixpath.basename(known.place))
         }
+        excuses = (
+            dict.fromkeys(self._other_layouts(found), "is of other projects' layouts") | lasting
+        )
         return [
-            replace(known, excuse=lasting.get(known.place, "")) if known.is_dead else known
+            replace(known, excuse=excuses.get(known.place, "")) if known.is_dead else known
             for known in found
         ]
 
@@ -103,6 +107,15 @@ class Locator:
         if any(map(self.is_absent_by_design, places)):
             return replace(known, excuse="is git-ignored or built")
         return replace(known, excuse=self._excuse(known, document, is_anchored))
+
+    def _other_layouts(self, found: Iterable[Reference]) -> Iterator[str]:
+        """Find lines that list several top folders, none of which this project has."""
+        folders = (known for known in found if known.path.endswith("/"))
+        for _, group in groupby(folders, lambda known: known.mention.line):
+            places = [known.place for known in group]
+            tops = {place.partition("/")[0] for place in places}
+            if len(tops) >= _MANY_FOLDERS and not any(map(self._tree.exists, tops)):
+                yield from places
 
     def _may_be_path(self, path: str, mention: Mention) -> bool:
         if path.startswith("/"):
@@ -148,6 +161,8 @@ class Locator:
 
     def _is_work_product(self, known: Reference) -> bool:
         parts = known.place.split("/")
+        if wording("run-state").search(known.place) and not cites(known.mention):
+            return True
         if parts[0] in path_words("names", "code-folders") or known.mention.kind == "script":
             return False
         if known.place.startswith(

@@ -8,7 +8,7 @@ from pytest_healthcheck.harness.gather.document import Document
 from pytest_healthcheck.harness.gather.inline import Inline
 from pytest_healthcheck.harness.gather.inventory import Inventory
 from pytest_healthcheck.harness.gather.paths.mentions import Mention
-from pytest_healthcheck.harness.gather.paths.shape import extension
+from pytest_healthcheck.harness.gather.paths.shape import is_file_name
 from pytest_healthcheck.harness.gather.vocabulary import path_words
 
 _MANY_PACKAGES = 2
@@ -33,7 +33,7 @@ def exists_deeper(
     stem, suffix = posixpath.splitext(path)
     if suffix == ".js":
         return "/" in path and "src/" not in path and bool(inventory.ending_in(f"{stem}.ts"))
-    return bool(suffix and not extension(path) and inventory.ending_in(stem))
+    return bool(suffix and not is_file_name(path) and inventory.ending_in(stem))
 
 
 def _is_meant(homes: list[list[str]], path: str, mention: Mention, document: Document) -> bool:
@@ -41,11 +41,11 @@ def _is_meant(homes: list[list[str]], path: str, mention: Mention, document: Doc
     homes = [home for home in homes if path_words("names", "copy-folders").isdisjoint(home)]
     if [] in homes or len(homes) >= _MANY_PACKAGES:
         return True
-    words = _words_by_section(document).get(mention.block.headings, frozenset())
+    own_text = " ".join((mention.column, *(inline.source for inline in mention.block.inlines)))
+    words = _words_by_section(document).get(mention.block.headings, frozenset()) | _words(own_text)
     for home in homes:
         # A text that spells out the deeper path too tells the two apart.
-        full = "/".join([*home, path])
-        is_contrasted = any(full in inline.source for inline in mention.block.inlines)
+        is_contrasted = "/".join([*home, path]) in own_text
         names = {folder.lower() for folder in home} - path_words("names", "containers")
         if not is_contrasted and (not names or not names.isdisjoint(words)):
             return True
@@ -57,10 +57,13 @@ def _words_by_section(document: Document) -> dict[tuple[Inline, ...], frozenset[
     texts: dict[tuple[Inline, ...], list[str]] = {}
     for block in document.blocks:
         section = texts.setdefault(block.headings, [heading.source for heading in block.headings])
-        section += (inline.source for inline in block.inlines)
         if block.kind == "code":
             section += (line for _, line in block.numbered_lines())
-    return {
-        headings: frozenset(re.findall(r"[\w-]+", " ".join(section).lower()))
-        for headings, section in texts.items()
-    }
+        # A table's row speaks only of itself.
+        elif block.kind != "row":
+            section += (inline.source for inline in block.inlines)
+    return {headings: _words(" ".join(section)) for headings, section in texts.items()}
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[\w-]+", text.lower()))

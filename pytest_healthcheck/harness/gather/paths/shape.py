@@ -53,7 +53,9 @@ def extension(path: str, *kinds: str) -> str:
 
 
 def is_file_name(path: str) -> bool:
-    return bool(extension(path)) or posixpath.basename(path) in path_words("names", "files")
+    name = posixpath.basename(path)
+    is_known = name in path_words("names", "files") or name.startswith("Dockerfile.")
+    return bool(extension(path)) or is_known
 
 
 def is_placeholder(path: str) -> bool:
