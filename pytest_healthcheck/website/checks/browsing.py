@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from pytest_healthcheck.core.errors import CheckError
@@ -58,18 +59,23 @@ def graded(
 ) -> Findings:
     """Grade a figure on each page. From ``confirm`` up, the median of three runs decides.
 
+    So it does for a WARN on a time that was taken on a slow CPU.
+
     :param wording: what the page has, with a format field for the value.
     """
     errors, passed = [], {}
     for path, page in tour.pages.items():
+        slow_cpu = figure in _TIMED and page.first.slow_cpu
+        doubtful = partial(_reaches, Status.WARN if slow_cpu else confirm, limits)
         try:
-            reading, runs = page.reading(figure, lambda v: limits.status(v).rank >= confirm.rank)
+            reading, runs = page.reading(figure, doubtful)
         except CheckError as error:
             errors.append(f"{path}: {error}")
             continue
         yield Measure(path, reading.value, unit, *limits.bounds)
         told = f"{wording.format(reading.value)} {unit}".rstrip()
-        told += f" (median of {runs})" if runs > 1 else ""
+        if how := [f"median of {runs}"] * (runs > 1) + ["slow or busy CPU"] * slow_cpu:
+            told += f" ({', '.join(how)})"
         status = limits.status(reading.value)
         if status is Status.PASS:
             passed[path] = told
@@ -85,6 +91,10 @@ def graded(
     if figure in _TIMED:
         yield from map(Note, tour.caveats)
     yield from remarks(tour, *errors)
+
+
+def _reaches(status: Status, limits: Score | Ceiling, value: float) -> bool:
+    return limits.status(value).rank >= status.rank
 
 
 def remarks(tour: Tour[Any], *more_errors: str) -> Iterator[Note | Partial]:

@@ -1,5 +1,7 @@
 """Thresholds, medians and remarks, on given figures."""
 
+from dataclasses import replace
+
 import pytest
 
 from pytest_healthcheck.core.errors import CheckError
@@ -70,6 +72,31 @@ def test_a_fail_under_the_users_own_threshold_is_confirmed_too():
 
 def test_one_slow_interaction_is_no_warning():
     assert judged(vitals.inp, Figure.INP, 320, 40, 48).status == "PASS"
+
+
+def on_a_slow_cpu(figure, *values):
+    page = runs(figure, *values)
+    return Lighthouse({"/": replace(page, first=replace(page.first, slow_cpu=True))})
+
+
+@pytest.mark.parametrize(
+    ("values", "status", "told"),
+    [
+        ((95,), "PASS", "95 (slow or busy CPU)"),
+        ((74, 98, 96), "PASS", "96 (median of 3, slow or busy CPU)"),
+        ((74, 98, 85), "WARN", "85 (median of 3, slow or busy CPU)"),
+    ],
+)
+def test_a_warning_on_a_slow_cpu_is_confirmed_and_says_so(values, status, told):
+    result = judge(vitals.score, on_a_slow_cpu(Figure.PERFORMANCE, *values))
+    assert result.status == status
+    assert told in result.detail
+
+
+def test_a_slow_cpu_casts_no_doubt_on_what_is_not_timed():
+    result = judge(vitals.best_practices, on_a_slow_cpu(Figure.BEST_PRACTICES, 74, 98, 96))
+    assert result.status == "WARN"
+    assert "CPU" not in result.detail
 
 
 def test_a_full_audit_always_takes_the_median():

@@ -66,6 +66,13 @@ def test_scores_are_whole_numbers_with_their_heaviest_failed_audits():
     assert found[Figure.BEST_PRACTICES] == Reading(40, ("is-on-https", "errors-in-console"))
 
 
+def test_the_warning_of_a_slow_cpu_becomes_a_fact_and_others_are_shortened():
+    slow = "The device has a slower CPU than  Lighthouse expects. See [this](https://a.test/b)."
+    run, _ = read_report(json.dumps(report(runWarnings=[slow, "It loaded too slowly. So on."])))
+    assert (run.slow_cpu, run.warnings) == (True, ("It loaded too slowly",))
+    assert not read_report(json.dumps(report()))[0].slow_cpu
+
+
 def test_our_own_blocking_and_a_previews_plain_http_cost_no_points():
     assert readings(report(), refused="REFUSED")[Figure.BEST_PRACTICES].value == 50
     assert readings(report(), judge_https=False)[Figure.BEST_PRACTICES].value == 90

@@ -26,6 +26,8 @@ _METRICS = {
 }
 _MOST_CULPRITS = 3
 _GOOD_AUDIT = 0.9
+# A warning has no id, only a text, which is why Lighthouse is run in English.
+_SLOW_CPU = "slower CPU"
 
 
 class LostTrace(CheckError):
@@ -49,7 +51,9 @@ def read_report(text: str, *, refused: str = "", judge_https: bool = True) -> tu
         }
         readings |= {figure: _metric(figure, audits) for figure in _METRICS}
         warnings = tuple(map(_first_sentence, report.get("runWarnings", ())))
-        return Run(readings, warnings, _transfer(audits)), str(report["finalDisplayedUrl"])
+        others = tuple(text for text in warnings if _SLOW_CPU not in text)
+        run = Run(readings, others, _transfer(audits), slow_cpu=others != warnings)
+        return run, str(report["finalDisplayedUrl"])
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
         raise CheckError(
             f"Lighthouse's output is no report of version 12 or 13 ({error!r:.100})"

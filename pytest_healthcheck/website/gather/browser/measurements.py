@@ -44,6 +44,8 @@ class Run:
     """A text says why the tool gave no reading."""
     warnings: tuple[str, ...] = ()
     weight: Transfer | None = None
+    slow_cpu: bool = False
+    """Lighthouse found the machine slower than its simulation assumes."""
 
 
 @dataclass(frozen=True)
