@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from email.utils import parsedate
 
 from pytest_healthcheck.core.check import Effort, check
 from pytest_healthcheck.core.errors import Skip
@@ -31,6 +32,12 @@ from pytest_healthcheck.website.gather.performance.weight import Weights
 _MODERN_CODINGS = {"br", "zstd"}
 _OLD_CODINGS = {"gzip", "x-gzip", "deflate"}
 _BLOCKS_RENDERING = ("html", "css", "script")
+# RFC 9111 5.2.2, RFC 8246 and RFC 5861. A cache ignores any other.
+_CACHE_DIRECTIVE = re.compile(
+    r'(?:max-age|s-maxage|stale-while-revalidate|stale-if-error)="?-?\d+"?'
+    r"|(?:no-cache|private)(?:=.+)?"
+    r"|no-store|no-transform|public|immutable|(?:must|proxy)-revalidate|must-understand"
+)
 _MODERN_IMAGES = re.compile(r"(?:/|\.)(?:webp|avif|jxl|svg)\b")
 _SHOWS_TEXT_AT_ONCE = ("swap", "optional", "fallback")
 _SYMBOL_FONT = re.compile(r"icon|awesome|symbol|glyph|katex|mathjax", re.IGNORECASE)
@@ -126,17 +133,18 @@ def cache(served: Served) -> Findings:
     unruled, unvalidated, neither = list[File](), list[File](), list[File]()
     for file in served.files:
         headers = file.headers
-        control = set(",".join(headers.all("cache-control")).lower().replace(",", " ").split())
-        validator = headers.get("etag") or headers.get("last-modified")
+        directives = ",".join(headers.all("cache-control")).lower().replace(",", " ").split()
+        control = set(filter(_CACHE_DIRECTIVE.fullmatch, directives))
+        validator = headers.get("etag") or parsedate(headers.get("last-modified"))
         if not control:
             (unruled if validator else neither).append(file)
         # A page that must not be stored leaves nothing to validate.
         elif not (validator or "immutable" in control or (file.is_page and "no-store" in control)):
             unvalidated.append(file)
     for make, code, files, message in (
-        (fail, "uncacheable", neither, "has no Cache-Control, ETag or Last-Modified"),
-        (warn, "no-cache-control", unruled, "has no Cache-Control"),
-        (warn, "no-validator", unvalidated, "has no ETag or Last-Modified"),
+        (fail, "uncacheable", neither, "has no valid Cache-Control, ETag or Last-Modified"),
+        (warn, "no-cache-control", unruled, "has no valid Cache-Control"),
+        (warn, "no-validator", unvalidated, "has no valid ETag or Last-Modified"),
     ):
         for kind, at, count in _by_type(files):
             yield make(code, kind, message, at=at, count=count)

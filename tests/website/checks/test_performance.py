@@ -168,6 +168,12 @@ def test_a_coding_that_browsers_do_not_know_is_none():
         ({"Cache-Control": "no-store"}, [("WARN", "no-validator", "image/png")]),
         ({"Cache-Control": "public"}, [("WARN", "no-validator", "image/png", "text/html")]),
         ({"ETag": '"1"'}, [("WARN", "no-cache-control", "image/png", "text/html")]),
+        ({"Cache-Control": 'private="a, b"', "Last-Modified": "Sun Nov  6 08:49:37 1994"}, []),
+        ({"Cache-Control": "public", "Last-Modified": "Sunday, 06-Nov-94 08:49:37 GMT"}, []),
+        ({"Cache-Control": "public", "Last-Modified": "Thu, 01 Jan 1970 00:00:01 GMT"}, []),
+        ({"Cache-Control": "max-age: 60"}, [("FAIL", "uncacheable", "image/png", "text/html")]),
+        ({"Cache-Control": "max-age=1y"}, [("FAIL", "uncacheable", "image/png", "text/html")]),
+        ({"Last-Modified": "never"}, [("FAIL", "uncacheable", "image/png", "text/html")]),
         ({"Cache-Control": ""}, [("FAIL", "uncacheable", "image/png", "text/html")]),
     ],
 )
