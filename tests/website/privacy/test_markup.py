@@ -24,6 +24,7 @@ from tests.website.privacy.sites import (
 )
 
 PRIVACY_LINK = '<a href="/privacy">Privacy</a>'
+JSON_LD = '<script type="application/ld+json">{}</script>'
 PIXEL = """<script>!function(f,b,e,v){t=b.createElement(e);t.src=v;b.head.append(t)}
 (window,document,'script','https://connect.facebook.net/en_US/fbevents.js')</script>"""
 
@@ -171,6 +172,8 @@ def test_a_live_tag_stands_for_the_cookies_that_it_sets():
         ),
         (site(footer=""), [("FAIL", "missing", "/")]),
         (site(footer='<footer><a href="#">Privacy</a></footer>'), [("FAIL", "missing", "/")]),
+        (site(footer='<footer><a href="/">Privacy</a></footer>'), [("FAIL", "missing", "/")]),
+        (site(JSON_LD, footer="<footer></footer>"), [("FAIL", "missing", "/")]),
         ({"/": page()}, [("FAIL", "broken", "/privacy")]),
         (site(BANNER, footer=""), [("WARN", "not-in-footer", "/privacy")]),
         (site(banner("Accept", more="")), [("WARN", "not-in-banner", "/privacy")]),

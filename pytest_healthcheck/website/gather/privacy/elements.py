@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from selectolax.lexbor import LexborNode
+    from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 CONTENT = ("main", "article")
 
@@ -48,3 +48,8 @@ def label_of(node: "LexborNode") -> str:
     text, attributes = text_of(node), node.attributes
     spoken = attributes.get("aria-label") or attributes.get("value") or attributes.get("title")
     return text if len(text) > 1 else spoken or text
+
+
+def runs_scripts(tree: "LexborHTMLParser") -> bool:
+    """Whether a script could add to the page. A block of data, such as JSON-LD, cannot."""
+    return tree.css_first("script:not([type$=json i])") is not None

@@ -14,6 +14,7 @@ from pytest_healthcheck.website.gather.privacy.elements import (
     is_inside,
     label_of,
     names_of,
+    runs_scripts,
     text_of,
 )
 from pytest_healthcheck.website.gather.privacy.wording import is_named, says
@@ -66,7 +67,8 @@ def read_notices(html: str, url: str, address: Address) -> Notices:
     last = () if has_footer else anchors[-_LINKS_OF_AN_UNMARKED_FOOTER:]
     for anchor in anchors:
         written = (anchor.attributes.get("href") or "#").strip()
-        in_page = written.startswith(("#", "javascript:"))
+        # A theme's placeholder link leads to "#" or to the front page.
+        in_page = written.startswith(("#", "javascript:")) or written == "/"
         target = address.resolve(url, "" if in_page else written)
         if target is None or not urls.is_http(target):
             continue
@@ -99,7 +101,7 @@ def _awaits_footer(tree: "LexborHTMLParser") -> bool:
         if node.tag not in _NO_HOLDERS and "footer" in f"{node.tag} {node.attributes}".lower()
     ]
     is_filled = any(node.css_first("a, img") or text_of(node) for node in holders)
-    return bool(holders) and not is_filled and tree.css_first("script") is not None
+    return bool(holders) and not is_filled and runs_scripts(tree)
 
 
 def _leads_to(label: str, path: str) -> tuple[bool, bool]:

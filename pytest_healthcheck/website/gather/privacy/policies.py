@@ -9,7 +9,7 @@ from pytest_healthcheck.website.gather.net.answer import Answer, Cause, State
 from pytest_healthcheck.website.gather.net.fetcher import Fetcher
 from pytest_healthcheck.website.gather.pages import Pages
 from pytest_healthcheck.website.gather.privacy.banner import banners_in
-from pytest_healthcheck.website.gather.privacy.elements import text_of
+from pytest_healthcheck.website.gather.privacy.elements import runs_scripts, text_of
 from pytest_healthcheck.website.gather.privacy.notices import Place, PolicyLink
 from pytest_healthcheck.website.gather.privacy.practices import Practices
 from pytest_healthcheck.website.gather.privacy.wording import folded, says
@@ -119,5 +119,5 @@ def _read(answer: Answer, html: str) -> tuple[str, tuple[str, ...], str]:
     text = text_of(tree.body, f"{_AROUND_THE_TEXT}, [data-banner]") if tree.body else ""
     titles = tree.css(":is(h1, h2, h3, h4):not([data-banner] *, nav *, footer *)")
     headings = tuple(folded(text_of(title)).strip("¶# ") for title in titles)
-    is_filled = tree.css_first(_FILLED_BY_A_SCRIPT) or (not text and tree.css_first("script"))
+    is_filled = tree.css_first(_FILLED_BY_A_SCRIPT) or (not text and runs_scripts(tree))
     return folded(text), headings, "is filled in by a script" if is_filled else ""
