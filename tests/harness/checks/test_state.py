@@ -47,6 +47,12 @@ def test_loading_may_be_brief(load):
     assert judged(skill(), load).status == "PASS"
 
 
+@pytest.mark.parametrize("words", ["open todos", "remaining tasks", "unfinished work"])
+def test_everyday_words_for_task_state(words):
+    save = skill("task") + f"\nAlso write down the {words} before you stop.\n"
+    assert judged(save, skill()).status == "PASS"
+
+
 def test_a_category_that_is_ruled_out_is_not_covered():
     save = skill("drift") + "\nDo not record drift.\n"
     assert judged(save, skill()).codes == [("WARN", "not-saved", "drift")]
