@@ -41,6 +41,7 @@ def test_a_category_left_out_warns_once(category):
     [
         "Read SESSION_SNAPSHOT.json and restore all six categories.",
         "From SESSION_SNAPSHOT.json, restore: tool, task, artifact, decision, blocked and drift.",
+        skill("task") + "\nThen restore tasks where they stopped.",
     ],
 )
 def test_loading_may_be_brief(load):
