@@ -4,6 +4,7 @@ An audit is often installed apart from the project's own test plugins, whose opt
 settings pytest would then reject.
 """
 
+import atexit
 import gc
 import hashlib
 import sys
@@ -57,3 +58,13 @@ def _collect_garbage_rarely(config: pytest.Config) -> None:
     before = gc.get_threshold()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     config.add_cleanup(lambda: gc.set_threshold(*before))
+    config.add_cleanup(gc.unfreeze)
+    # pytest collects as it ends, and so does Python. Neither need search what is left by then.
+    config.pluginmanager.register(_QuickExit())
+    atexit.register(gc.freeze)
+
+
+class _QuickExit:
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self) -> None:
+        gc.freeze()

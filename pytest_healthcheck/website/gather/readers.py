@@ -28,6 +28,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from pytest_healthcheck.core.evidence import Needs
 from pytest_healthcheck.website.gather.address import Address
+from pytest_healthcheck.website.gather.elements import Elements
 from pytest_healthcheck.website.gather.net.answer import Headers
 from pytest_healthcheck.website.gather.reference import Reference
 
@@ -50,6 +51,8 @@ class PageSource:
     references: tuple[Reference, ...]
     indexable: bool
     address: Address
+    elements: Elements
+    """Quicker than a search of the tree, for all but the commonest elements."""
 
     @property
     def path(self) -> str:

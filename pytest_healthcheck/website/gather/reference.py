@@ -1,6 +1,8 @@
 """A reference from a page or stylesheet to a URL."""
 
+from collections.abc import Callable
 from enum import StrEnum
+from functools import partial
 from typing import NamedTuple
 
 
@@ -55,3 +57,7 @@ class Reference(NamedTuple):
     """The tag's name, or "css" for ``url()`` and ``@import``."""
     written: str
     nofollow: bool = False
+
+
+as_reference: Callable[[tuple[object, ...]], Reference] = partial(tuple.__new__, Reference)
+"""Makes one from all of its fields without a Python call, of which a crawl would make millions."""

@@ -11,7 +11,8 @@ from selectolax.lexbor import LexborHTMLParser
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.crawl.css import urls_in
-from pytest_healthcheck.website.gather.reference import Kind, Reference
+from pytest_healthcheck.website.gather.elements import Elements
+from pytest_healthcheck.website.gather.reference import Kind, Reference, as_reference
 
 Mention = tuple[str, Kind, str, bool]
 """A reference before it is resolved: as written, its kind, its element, and nofollow."""
@@ -41,7 +42,7 @@ _RELATIONS = {
     **dict.fromkeys(("next", "prev", "search", "index", "help", "manifest"), Kind.RELATED),
 }
 _SOCIAL_IMAGES = ("og:image", "og:image:url", "og:image:secure_url", "twitter:image")
-_RESOURCES = '[src],[srcset],[style*="url(" i],link,meta,style,noscript,video,object,image,use'
+_STYLED = '[style*="url(" i]'
 _CHOICES = "option:is([value^='/'], [value^='./'], [value^='../'], [value^=http i][value*='://'])"
 _LONGEST_NOSCRIPT = 100_000
 
@@ -59,44 +60,51 @@ def anchors_in(tree: LexborHTMLParser) -> set[str]:
     return (ids | {node.attributes["name"] or "" for node in tree.css("a[name]")}) - {""}
 
 
-def mentions_in(tree: LexborHTMLParser, leave_out: Container[str] = ()) -> dict[Mention, None]:
+def mentions_in(
+    tree: LexborHTMLParser, elements: Elements, leave_out: Container[str] = ()
+) -> dict[Mention, None]:
     """Give the distinct mentions, links last. ``leave_out`` holds hrefs that need no check."""
-    return dict.fromkeys(chain(_resources(tree), _choices(tree), _links(tree, leave_out)))
-
-
-def _links(tree: LexborHTMLParser, leave_out: Container[str]) -> Iterator[Mention]:
-    # Links are most of the work, so the selector engine tells them apart, not Python.
-    for tag in ("a", "area"):
-        nodes = tree.css(f"{tag}[href]")
-        if nodes and (marked := tree.css(f"{tag}[href][rel~=nofollow i]")):
-            yield from ((node.attrs.sget("href") or "", Kind.LINK, tag, True) for node in marked)
-            skipped = {node.mem_id for node in marked}
-            nodes = [node for node in nodes if node.mem_id not in skipped]
-        hrefs = dict.fromkeys([node.attrs["href"] or "" for node in nodes])
-        yield from [(href, Kind.LINK, tag, False) for href in hrefs if href not in leave_out]
-
-
-def _choices(tree: LexborHTMLParser) -> Iterator[Mention]:
-    return (
-        (node.attrs["value"] or "", Kind.CHOICE, "option", False) for node in tree.css(_CHOICES)
+    styled = (mentions_in_css(node.attributes["style"] or "") for node in tree.css(_STYLED))
+    choices = (
+        (node.attrs["value"] or "" for node in tree.css(_CHOICES))
+        if elements.named("option")
+        else ()
+    )
+    return dict.fromkeys(
+        chain(
+            _resources(elements),
+            *styled,
+            ((value, Kind.CHOICE, "option", False) for value in choices),
+            _links(tree, "a", leave_out),
+            _links(tree, "area", leave_out) if elements.named("area") else (),
+        )
     )
 
 
-def _resources(tree: LexborHTMLParser) -> Iterator[Mention]:
-    for node in tree.css(_RESOURCES):
+def _links(tree: LexborHTMLParser, tag: str, leave_out: Container[str]) -> Iterator[Mention]:
+    # Links are most of the work, so the selector engine tells them apart, not Python.
+    nodes = tree.css(f"{tag}[href]")
+    if nodes and (marked := tree.css(f"{tag}[href][rel~=nofollow i]")):
+        yield from ((node.attrs.sget("href") or "", Kind.LINK, tag, True) for node in marked)
+        skipped = {node.mem_id for node in marked}
+        nodes = [node for node in nodes if node.mem_id not in skipped]
+    hrefs = dict.fromkeys([node.attrs["href"] or "" for node in nodes])
+    yield from [(href, Kind.LINK, tag, False) for href in hrefs if href not in leave_out]
+
+
+def _resources(elements: Elements) -> Iterator[Mention]:
+    for node in elements.named(*_SOURCES, "link", "meta", "style", "noscript"):
         tag, attributes = node.tag or "", node.attributes
         if tag == "style":
             yield from mentions_in_css(node.text())
         elif tag == "noscript":
             # To a browser that runs scripts this is text, but other visitors get the markup.
-            inner = _NOSCRIPT.sub("<span", node.text()[:_LONGEST_NOSCRIPT])
-            yield from mentions_in(LexborHTMLParser(inner))
+            inner = LexborHTMLParser(_NOSCRIPT.sub("<span", node.text()[:_LONGEST_NOSCRIPT]))
+            yield from mentions_in(inner, Elements(inner))
         else:
             for written, kind in _of_element(tag, attributes):
                 if written and written.strip():
                     yield written, kind, tag, False
-        if style := attributes.get("style"):
-            yield from mentions_in_css(style)
 
 
 def mentions_in_css(css: str) -> Iterator[Mention]:
@@ -115,7 +123,7 @@ def resolved(
             against, rest = _widest_base(base, folders, target)
             known[target] = _resolved(against, rest, address, encoding)
         if (url := known[target]) is not None:
-            yield Reference(url, fragment, kind, element, written, nofollow)
+            yield as_reference((url, fragment, kind, element, written, nofollow))
 
 
 def _folders_above(url: str) -> list[str]:

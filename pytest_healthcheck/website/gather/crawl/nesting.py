@@ -13,7 +13,9 @@ _STEP = 4096
 
 
 def is_deeper_than(html: str, most: int) -> bool:
-    return _may_be_deeper_than(html, most) and _is_deeper_than(html, most)
+    return (
+        html.count("<") > most and _may_be_deeper_than(html, most) and _is_deeper_than(html, most)
+    )
 
 
 def _may_be_deeper_than(html: str, most: int) -> bool:

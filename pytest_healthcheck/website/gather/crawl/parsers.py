@@ -23,11 +23,14 @@ from pytest_healthcheck.website.gather.crawl.parsing import Parsed, Recipe, pars
 from pytest_healthcheck.website.gather.crawl.spool import Spooled
 from pytest_healthcheck.website.gather.net.answer import Headers
 from pytest_healthcheck.website.gather.net.parallel import settle
+from pytest_healthcheck.website.gather.reference import as_reference
 
 # By this much HTML, parsing has cost about as much as starting a process.
 LARGE_SITE_BYTES = 2_000_000
 _MOST_WORKERS = 3
 _JOBS_AHEAD = 3
+# glibc would hand each page's tree back to the system, and fault it in again for the next.
+_KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "64000000", "MALLOC_MMAP_THRESHOLD_": "32000000"}
 
 
 class _Job(NamedTuple):
@@ -117,7 +120,11 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env={
+                **_KEEP_MEMORY,
+                **os.environ,
+                "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
+            },
         )
         for task in (self._feed, self._collect):
             threading.Thread(target=task, daemon=True).start()
@@ -148,7 +155,8 @@ class _Worker:
             pickle.load(pipe)
             self._room.release(_JOBS_AHEAD)
             while True:
-                parsed = pickle.load(pipe)
+                sent = pickle.load(pipe)
+                parsed = sent and sent[0]._replace(references=tuple(map(as_reference, sent[1])))
                 self._sent.popleft().future.set_result(parsed)
                 self._room.release()
         with self._lock:

@@ -20,6 +20,7 @@ from pytest_healthcheck.website.gather.crawl.markup import (
     resolved,
 )
 from pytest_healthcheck.website.gather.crawl.nesting import is_deeper_than
+from pytest_healthcheck.website.gather.elements import Elements
 from pytest_healthcheck.website.gather.net.answer import Headers
 from pytest_healthcheck.website.gather.readers import Crashed, PageSource, Reader
 from pytest_healthcheck.website.gather.reference import Kind, Reference
@@ -68,12 +69,13 @@ def parse(recipe: Recipe, url: str, headers: Headers, body: bytes) -> Parsed | N
     if is_deeper_than(text, recipe.most_nesting):
         return None
     tree = LexborHTMLParser(text, scripting=True, options=LexborDocumentOptions.WO_EVENTS)
-    address = recipe.address
-    base = _base(tree, url, address)
+    address, elements = recipe.address, Elements(tree)
+    base = _base(elements, url, address)
     anchors = anchors_in(tree)
     # Links to a heading of the page itself are many, and nothing is left to check.
-    mentions = mentions_in(tree, {f"#{anchor}" for anchor in anchors} if base == url else ())
-    directives, refresh = _metas(tree, headers)
+    own = {f"#{anchor}" for anchor in anchors} if base == url else ()
+    mentions = mentions_in(tree, elements, own)
+    directives, refresh = _metas(elements, headers)
     refresh = refresh or _scripted_refresh(tree, text)
     if refresh is not None:
         mentions[refresh[1], Kind.REFRESH, "meta", False] = None
@@ -95,7 +97,9 @@ def parse(recipe: Recipe, url: str, headers: Headers, body: bytes) -> Parsed | N
         likeness=_likeness(tree, url) if recipe.wants_likeness else b"",
         readings=(),
     )
-    source = PageSource(url, base, headers, text, references, is_indexable(parsed), address)
+    source = PageSource(
+        url, base, headers, text, references, is_indexable(parsed), address, elements
+    )
     return parsed._replace(readings=_readings(recipe.readers, tree, source))
 
 
@@ -104,8 +108,8 @@ def is_indexable(parsed: Parsed) -> bool:
     return not (hidden or parsed.redirects_to or parsed.is_error_page)
 
 
-def _base(tree: LexborHTMLParser, url: str, address: Address) -> str:
-    node = tree.css_first("base[href]")
+def _base(elements: Elements, url: str, address: Address) -> str:
+    node = next((node for node in elements.named("base") if "href" in node.attributes), None)
     base = address.resolve(url, node.attributes["href"] or "") if node else None
     return base if base and urls.is_http(base) else url
 
@@ -115,10 +119,10 @@ def _title(tree: LexborHTMLParser) -> str:
     return " ".join(node.text().split()) if node else ""
 
 
-def _metas(tree: LexborHTMLParser, headers: Headers) -> tuple[str, tuple[float, str] | None]:
+def _metas(elements: Elements, headers: Headers) -> tuple[str, tuple[float, str] | None]:
     """Give the directives to search engines, and the refresh."""
     directives, refresh = [], refresh_target(headers.get("refresh"))
-    for node in tree.tags("meta"):
+    for node in elements.named("meta"):
         attributes = node.attributes
         content = attributes.get("content") or ""
         if (attributes.get("name") or "").strip().lower() in _SEARCH_ROBOTS:
@@ -133,7 +137,7 @@ def _scripted_refresh(tree: LexborHTMLParser, text: str) -> tuple[float, str] | 
     if len(text) > _LONGEST_SCRIPTED_STUB or not _SETS_LOCATION.search(text):
         return None
     fallback = "".join(node.text() for node in tree.tags("noscript"))
-    return _metas(LexborHTMLParser(fallback), Headers())[1]
+    return _metas(Elements(LexborHTMLParser(fallback)), Headers())[1]
 
 
 def _says_noindex(directives: str) -> bool:

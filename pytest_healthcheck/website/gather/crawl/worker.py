@@ -24,7 +24,9 @@ def main() -> None:
             job = pickle.load(jobs)
         except EOFError:
             return
-        result = parse(recipe, *job)
+        parsed = parse(recipe, *job)
+        # Plain tuples pickle several times as fast as named ones.
+        result = parsed and (parsed._replace(references=()), list(map(tuple, parsed.references)))
 
 
 if __name__ == "__main__":

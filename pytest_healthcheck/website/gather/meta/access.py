@@ -43,11 +43,13 @@ class Accesses:
 def read_access(tree: "LexborHTMLParser", source: PageSource) -> Access:
     images, frames, zoom_lock = [], [], None
     lines = Lines(tree, source.text)
-    for node in tree.css("img:not([alt]), iframe, frame, meta[name=viewport i]"):
+    for node in source.elements.named("img", "iframe", "frame", "meta"):
+        attributes = node.attributes
         if node.tag == "meta":
-            lock = _zoom_lock(node.attributes.get("content") or "")
+            is_viewport = (attributes.get("name") or "").lower() == "viewport"
+            lock = is_viewport and _zoom_lock(attributes.get("content") or "")
             zoom_lock = Element(lock, lines.of(node)) if lock else zoom_lock
-        elif node.tag == "img" and _lacks_name(node):
+        elif node.tag == "img" and "alt" not in attributes and _lacks_name(node):
             images.append(Element(_source(node, source), lines.of(node)))
         elif node.tag != "img" and _lacks_name(node) and _is_reachable_untitled(node):
             frames.append(Element(_source(node, source), lines.of(node)))

@@ -77,9 +77,7 @@ class Head:
 
 
 def read_head(tree: "LexborHTMLParser", source: PageSource) -> Head:
-    nodes: dict[str | None, list[LexborNode]] = {tag: [] for tag in _ELEMENTS}
-    for node in tree.css(",".join(_ELEMENTS)):
-        nodes[node.tag].append(node)
+    nodes = {tag: source.elements.named(tag) for tag in _ELEMENTS}
     metas = _metas(nodes["meta"])
     links: list[tuple[_Attributes, bool]]
     links = [(node.attributes, _in_head(node)) for node in nodes["link"]]

@@ -41,7 +41,9 @@ class Outlines:
 
 @page_reader(Outlines)
 def read_outline(tree: "LexborHTMLParser", source: PageSource) -> Outline:
-    nodes = tree.css(f"{_HEADINGS},[role=heading]:not({_HEADINGS})")
+    nodes = source.elements.named(*_HEADINGS.split(","))
+    if tree.css_first("[role=heading]"):
+        nodes = tree.css(f"{_HEADINGS},[role=heading]:not({_HEADINGS})")
     headings = [(_level(node), node) for node in nodes]
     tops = [node for level, node in headings if level == 1]
     named = [node for node in tops if _says_something(node)]

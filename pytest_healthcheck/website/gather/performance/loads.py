@@ -51,15 +51,15 @@ def read_loads(tree: "LexborHTMLParser", source: PageSource) -> PageLoads:
     mentioned = [each for each in source.references if each.element != "a"]
     elements = {each.element for each in mentioned}
     others = [each.written for each in mentioned if each.kind in _FETCHED_WHOLE]
-    may_idle = (node for tag in elements & {"script", "iframe"} for node in tree.tags(tag))
+    may_idle = source.elements.named("script", "iframe")
     idle = {node.attributes.get("src") for node in may_idle if _is_idle(node.attributes)}
     backdrops = list(_own_backgrounds(tree)) if "css" in elements else []
-    for node in tree.css("video, audio") if elements & {"video", "audio", "source"} else ():
+    for node in source.elements.named("video", "audio"):
         backdrops.append(node.attributes.get("poster") or "")
         playing = node if "src" in node.attributes else node.css_first("source[src]")
         if playing and "autoplay" in node.attributes:
             others.append(playing.attributes.get("src") or "")
-    pictures = [_picture(node, source) for node in tree.tags("img")]
+    pictures = [_picture(node, source) for node in source.elements.named("img")]
     pictures += (Picture(_resolved([written], source), written) for written in backdrops)
     return PageLoads(
         tuple(picture for picture in pictures if picture.candidates),

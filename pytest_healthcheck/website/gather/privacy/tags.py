@@ -74,8 +74,10 @@ class Tags:
 def read_tags(tree: "LexborHTMLParser", source: PageSource) -> PageTags:
     tags: list[Tag] = []
     handles_consent = consent_mode = False
-    for node in tree.css("script, iframe, img, link[as=script]"):
+    for node in source.elements.named("script", "iframe", "img", "link"):
         attributes, is_script = node.attributes, node.tag in ("script", "link")
+        if node.tag == "link" and attributes.get("as") != "script":
+            continue
         found, held = list(_sources(attributes)), node.tag == "link"
         if node.tag == "script":
             kind = (attributes.get("type") or "").partition(";")[0].strip().lower()

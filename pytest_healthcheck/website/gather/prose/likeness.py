@@ -25,7 +25,7 @@ def sketch_of_words(words: Sequence[bytes]) -> Sketch:
     hashes = list(map(hash, zip(codes, codes[1:], codes[2:], strict=False)))
     # Hashes are spread evenly, so the smallest are nearly always below this bound.
     bound = 2**64 * 2 * _SKETCH_SIZE // max(len(hashes), 1) - 2**63
-    low = {value for value in hashes if value < bound}
+    low = set(filter(bound.__gt__, hashes))
     return _smallest(low if len(low) >= _SKETCH_SIZE else set(hashes), _SKETCH_SIZE)
 
 
