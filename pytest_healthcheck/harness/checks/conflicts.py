@@ -16,6 +16,7 @@ from pytest_healthcheck.harness.gather.directives.model import (
 from pytest_healthcheck.harness.gather.directives.reader import Statement
 from pytest_healthcheck.harness.gather.directives.scope import areas_differ
 from pytest_healthcheck.harness.gather.directives.words import lexicon
+from pytest_healthcheck.harness.gather.inline import Inline
 
 Conflict = tuple[str, tuple[Statement, Statement]]
 """A finding's code, and the two sides."""
@@ -135,12 +136,23 @@ def _is_local_leave(one: Statement, other: Statement) -> bool:
 
 def _are_cases(one: Statement, other: Statement) -> bool:
     """Labelled neighbours, and rows of one table, tell cases apart."""
-    if one.document is not other.document or one.block.headings != other.block.headings:
+    if one.document is not other.document:
         return False
+    if one.block.headings != other.block.headings:
+        return _are_twin_sections(one.block.headings, other.block.headings)
     return any(
         side.block.kind == "row" or side.block.lead or _LABEL.search(side.block.text.plain)
         for side in (one, other)
     )
+
+
+def _are_twin_sections(one: tuple[Inline, ...], other: tuple[Inline, ...]) -> bool:
+    """Subsections with titles of one pattern, as "Slack rules" and "Email rules", are cases."""
+    if len(one) < 3 or one[:-1] != other[:-1]:
+        return False
+    first, second = (lexicon().tokens(titles[-1].plain) for titles in (one, other))
+    ends = zip((*first[:1], *first[-1:]), (*second[:1], *second[-1:]), strict=False)
+    return any(word.meaning and word.meaning == twin.meaning for word, twin in ends)
 
 
 def _holds_within(wide: Statement, narrow: Statement) -> bool:

@@ -55,7 +55,9 @@ def _duty_clashes(limit: Order, order: Order, extra: Terms, occasion: Terms) -> 
         says_when = bool(wanted.timing) and _is_routine(wanted, occasion)
         return not extra and (says_when or (is_firm and not occasion))
     if limit.stance is Stance.NEVER and limit.force is Force.FIRM and order.force is not Force.SOFT:
-        is_case = wanted.timing == "if" and not is_firm
+        # A ban for one place and an order for another case divide the ground between them.
+        is_divided = wanted.timing == "when" and bool(limit.action.places and extra and occasion)
+        is_case = (wanted.timing == "if" or is_divided) and not is_firm
         part = (extra - wanted.sweeping if is_firm else extra) - broad
         is_elsewhere = bool(extra) and limit.action.at_home
         is_part = _sets_apart(part) or (part & wanted.parts and not limit.emphatic)

@@ -52,6 +52,27 @@ def test_one_file_can_contradict_itself(text, code):
     assert [finding.code for finding in judge_files("L4", files).findings] == [code]
 
 
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("# Tool library\n\nNever rebase.", "FAIL"),
+        ("# Billing service\n\n## Git\n\nNever rebase.", "FAIL"),
+        ("<!-- draft -->\n\nExample app\n===\n\nNever rebase.", "FAIL"),
+        ("# Never\n\n- Rebase", "FAIL"),
+        ("## Billing service\n\nNever rebase.", "PASS"),
+        ("# Billing service\n\nNever rebase.\n\n# Search service\n\nBe kind.", "PASS"),
+    ],
+)
+def test_the_projects_name_is_no_scope(text, status):
+    assert judge_files("L4", {"CLAUDE.md": text, RULE: "Always rebase."}).status == status
+    imported = {"CLAUDE.md": "@AGENTS.md", "AGENTS.md": text, RULE: "Always rebase."}
+    assert judge_files("L4", imported).status == status
+
+
+def test_the_title_of_a_rule_is_a_scope():
+    assert not clash("# Billing service\n\nNever rebase.", "Always rebase.")
+
+
 def test_a_comment_on_either_rule_silences_the_pair():
     ignore = "<!-- healthcheck-ignore: L4 meant -->\n"
     for one, other in ((ignore, ""), ("", ignore)):

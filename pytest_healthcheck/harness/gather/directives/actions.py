@@ -37,6 +37,21 @@ class Phrase:
     opener: Token | None = None
     items: list[list[Token]] = field(default_factory=lambda: [[]])
     sweeping: bool = False
+    _growing: int = 1
+
+    def add(self, word: Token, is_alternative: bool = False) -> None:
+        """A slash parts two words only: "new lint/type errors" are two kinds of new errors."""
+        if is_alternative and self.items[-1]:
+            self.items.append([*self.items[-1][:-1], word])
+            self._growing += 1
+        else:
+            for item in self.items[-self._growing :]:
+                item.append(word)
+
+    def end_item(self) -> None:
+        if self.items[-1]:
+            self.items.append([])
+            self._growing = 1
 
     @property
     def tokens(self) -> list[Token]:
@@ -53,7 +68,9 @@ def phrases_of(clause: Tokens) -> list[Phrase]:
     for at, token in enumerate(clause):
         last = found[-1]
         if token.meaning:
-            last.items[-1].append(token)
+            is_passive = token.meaning in lexicon().light and has(clause[:at][-1:], Role.COPULA)
+            word = token._replace(role=Role.COPULA) if is_passive else token
+            last.add(word, is_alternative=clause[at - 1].text == "/")
         elif token.role is Role.EVERY or token.text in ("whenever", "every time", "each time"):
             if token.role is Role.AFTER:
                 found.append(Phrase(token))
@@ -61,12 +78,15 @@ def phrases_of(clause: Tokens) -> list[Phrase]:
             is_counted = has(clause[:at], Role.NEGATION) or "run" in meanings(last.tokens)
             if token.text in _WHOLE and not last.opener and last.tokens and is_counted:
                 # "Never run all tests" leaves room for running some.
-                last.items[-1].append(term("full"))
+                last.add(term("full"))
         elif token.role in _PREPOSITIONS:
             if last.role not in _TIMINGS or token.role in _TIMINGS or clause[at - 1].text == ",":
                 found.append(Phrase(token))
-        elif token.role in (Role.CONJUNCTION, Role.COMMA) and last.items[-1]:
-            last.items.append([])
+        elif token.role in (Role.CONJUNCTION, Role.COMMA) and token.text != "/":
+            last.end_item()
+        elif token.text == "always" and clause[at - 1].text == "that":
+            # In "tests that always pass", it is a part of what is named.
+            last.add(term(token.text))
         elif _is_modal(token) and _has_acting_subject(found, clause[at + 1 :]):
             found[0].opener = Token(Role.PLACE, "subject")
             found.append(Phrase())
@@ -135,8 +155,16 @@ def _shared(phrase: Phrase) -> list[list[Token]]:
     if len(items) > _MOST_ITEMS or any(len(item) > _MOST_ITEMS for item in items):
         return [phrase.tokens]
     if len(first) == 1:
-        return [item if len(item) > 1 else [*item, *last[1:]] for item in items]
+        # In "write or edit code, tests or docs", the later nouns are objects too.
+        at = next((n for n, item in enumerate(items) if item[1:]), len(items))
+        verb = first if is_verb(first[0]) else []
+        later = [[*verb, *item] if _is_lone_noun(item) else item for item in items[at:]]
+        return [*([*item, *last[1:]] for item in items[:at]), *later]
     return [item if is_verb(item[0]) and item[1:] else [first[0], *item] for item in items]
+
+
+def _is_lone_noun(item: Tokens) -> bool:
+    return len(item) == 1 and (item[0].text.endswith("s") or not is_verb(item[0]))
 
 
 def terms_of(tokens: Tokens) -> Terms:
@@ -168,6 +196,8 @@ def _is_vague(tokens: Tokens, at: int) -> bool:
 
 def _is_noun(tokens: Tokens, at: int) -> bool:
     """Tell where a light verb's word is none: "clear the store", "generated files"."""
+    if tokens[at].role is Role.COPULA:
+        return False
     if tokens[at].text.endswith("ed") and tokens[at + 1 :]:
         return True
     return at > 0 and is_verb(tokens[0]) and tokens[0].meaning not in ("go", "let", "proceed")
@@ -216,6 +246,8 @@ def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
             return Action(core)
     timed = [_timing(p.opener) for p, _ in reading if p.opener and p.role in _TIMINGS]
     manners = (words.light.get(token.meaning, "any") for token in reading[0][1])
+    # In "query all tasks", "all" is about the tasks alone.
+    verb = meanings([token for token in reading[0][1][:1] if is_verb(token) and len(core) > 1])
     return Action(
         core=core or places,
         places=places if core else frozenset(),
@@ -224,7 +256,7 @@ def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
         manner=next((manner for manner in manners if manner != "any"), ""),
         toward=under(Role.TOWARD),
         source=under(Role.SOURCE),
-        sweeping=frozenset().union(*(part for phrase, part in terms if phrase.sweeping)),
+        sweeping=frozenset().union(*(part for phrase, part in terms if phrase.sweeping)) - verb,
         parts=_terms_after(_PARTS, reading),
         means=_terms_after(_MEANS, reading),
         at_home=any(p.opener and p.opener.text in _WHERE and not terms_of(t) for p, t in reading),

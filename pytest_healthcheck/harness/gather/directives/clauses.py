@@ -38,8 +38,8 @@ def opening(tokens: Tokens) -> Token | None:
 def clauses(tokens: Tokens) -> list[list[Token]]:
     """Give the clauses of a text. A bare "ask first" or "no exceptions" joins the one before."""
     found: list[list[Token]] = []
-    for sentence in _split(_without_asides(tokens), Role.STOP):
-        setting: list[Token] = []
+    for case, sentence in _sentences(_without_asides(tokens)):
+        setting = [Token(Role.CONDITION, "if"), *case, _COMMA] if case else []
         for part in _split(sentence, Role.BREAK):
             if (first := opening(part)) and first.role is Role.EXCEPTION and found:
                 found[-1].append(first)
@@ -64,12 +64,22 @@ def _belongs_to(previous: Tokens, clause: Tokens) -> bool:
     return about_asking or not has(previous, *STANCE_ROLES)
 
 
+def _sentences(tokens: Tokens) -> Iterator[tuple[Tokens, list[Token]]]:
+    """Give each sentence after its case. A question orders nothing, and sets the case."""
+    stops = [token.text for token in tokens if token.role is Role.STOP]
+    case: Tokens = ()
+    for sentence, stop in zip(_split(tokens, Role.STOP), [*stops, ""], strict=True):
+        if stop == "?":
+            case = [token for token in sentence if token.role is Role.TERM and token.text != "why"]
+        else:
+            yield case, sentence
+
+
 def _split(tokens: Tokens, role: Role) -> Iterator[list[Token]]:
     part: list[Token] = []
     for token in tokens:
         if token.role is role:
-            # A question orders nothing.
-            yield [] if token.text == "?" else part
+            yield part
             part = []
         else:
             part.append(token)
@@ -167,7 +177,8 @@ def _carried(clause: list[Token], link: Token, rest: Tokens) -> list[Token]:
         # "Logs are generated and must not be edited".
         return subject
     # "Do not edit a file or delete a folder" denies both.
-    return [token for token in clause[:2] if token.role is Role.NEGATION and link.text == "or"]
+    denials = [token for token in clause[:2] if token.role in (Role.NEGATION, Role.BAN)]
+    return denials if link.text == "or" else []
 
 
 def _digresses(clause: Tokens, token: Token, rest: Tokens) -> bool:
@@ -209,10 +220,11 @@ def _starts_anew(clause: Tokens, token: Token, rest: Tokens) -> bool:
     if following.role is Role.NEGATION and following.text in ("not", "never", "no"):
         # In "tabs, not spaces" the rival belongs to the clause.
         after = next(iter(rest[rest.index(following) + 1 :]), None)
+        is_rule = clause[0].text == "no" or clause[-1].role is Role.ONLY
         return bool(
             after
             and (following.text != "not")
-            and (is_verb(after) or following.text == clause[0].text == "no")
+            and (is_verb(after) or (following.text == "no" and is_rule))
         )
     if following.role in _RESTARTS:
         return has(clause, Role.TERM)
@@ -221,5 +233,5 @@ def _starts_anew(clause: Tokens, token: Token, rest: Tokens) -> bool:
         rest[rest.index(following) + 1 :], Role.TERM
     )
     in_list = token.role is Role.COMMA and has(clause, Role.NEGATION, Role.CONSENT)
-    is_free = not (is_item or in_list or has(clause, Role.CONDITION))
+    is_free = not (is_item or in_list or token.text == "/" or has(clause, Role.CONDITION))
     return is_verb(following) and len(terms) > 1 and is_free

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.harness.gather.blocks import Block
@@ -26,6 +26,7 @@ from pytest_healthcheck.harness.gather.directives.words import (
     meanings,
 )
 from pytest_healthcheck.harness.gather.document import Document
+from pytest_healthcheck.harness.gather.inline import Inline
 from pytest_healthcheck.harness.gather.model import Harness
 
 _COLON, _COMMA = Token(Role.COLON, ":"), Token(Role.COMMA, ",")
@@ -67,7 +68,8 @@ def read_statements(harness: Harness) -> Statements:
         if document not in harness.memory:
             name = document.path.removeprefix(".claude/rules/").removesuffix(".md")
             scope = scope.under(_tokens(re.sub(r"[\W_]+", " ", name)))
-        found += _statements(document, scope)
+        is_main = document in harness.memory or document.path == "AGENTS.md"
+        found += _statements(document, scope, _project_name(document) if is_main else None)
     return Statements(tuple(found))
 
 
@@ -81,16 +83,31 @@ def _as_name(quotation: re.Match[str]) -> str:
     return "`" + re.sub(r"\W+", "_", quotation[0][1:-1]) + "`"
 
 
-def _statements(document: Document, base: Scope) -> Iterator[Statement]:
+def _project_name(document: Document) -> Inline | None:
+    """Give the title that spans a whole memory file. It limits nothing, whatever its words."""
+    blocks = [block for block in document.blocks if block.kind != "comment"]
+    if not blocks or blocks[0].kind != "heading":
+        return None
+    title, lines = blocks[0].text, document.text.split("\n")
+    if title.plain.lower().startswith(("claude.md", "agents.md")):
+        return title
+    is_top = lines[title.line - 1].startswith("# ") or lines[blocks[0].lines[-1] - 1][:1] == "="
+    spans_all = all(block.headings[:1] == (title,) for block in blocks[1:])
+    is_stance = _stance_in(title.plain, _tokens(title.plain))
+    return title if is_top and spans_all and not is_stance else None
+
+
+def _statements(document: Document, base: Scope, name: Inline | None) -> Iterator[Statement]:
     lines = document.text.split("\n")
     leads = {block.lead for block in document.blocks if block.depth}
-    for block in document.blocks:
+    for block, following in zip_longest(document.blocks, document.blocks[1:]):
         if block.kind in ("code", "comment") or "~~" in block.text.source:
             continue
         if block in leads and (block.text.plain.endswith(":") or _is_caption(block)):
             continue
-        # The first title of a memory file is the project's name.
-        titles = [heading.plain for heading in block.headings if not _is_name(heading.line, lines)]
+        if block.kind == "heading" and following and following.depth and _lacks_object(block):
+            continue
+        titles = [heading.plain for heading in block.headings if heading is not name]
         titles += [lead.text.plain for lead in reversed(block.leads) if _introduces(lead, block)]
         if not (context := _context(base, tuple(titles))):
             continue
@@ -105,8 +122,10 @@ def _is_caption(block: Block) -> bool:
     return not block.depth and len(block.text.plain.split()) < 4 and block.text.plain[-1:] != "."
 
 
-def _is_name(line: int, lines: list[str]) -> bool:
-    return line == 1 and lines[0].lower().startswith(("# claude.md", "# agents.md"))
+def _lacks_object(heading: Block) -> bool:
+    """The list under "Never commit" says what."""
+    named = meanings(_tokens(heading.text.plain))
+    return len(named) == 1 and named <= lexicon().verbs
 
 
 def _introduces(lead: Block, block: Block) -> bool:
@@ -122,7 +141,7 @@ def _context(scope: Scope, titles: tuple[str, ...]) -> tuple[Scope, Tokens] | No
         tokens = _last_sentence(_tokens(title))
         if has(tokens, Role.EXAMPLE, Role.EXCEPTION):
             return None
-        if meanings(tokens) & lexicon().headings["illustrations"]:
+        if meanings(tokens) & lexicon().headings["illustrations"] or _lists_things(title, tokens):
             return None
         if stance := _stance_in(title, tokens):
             prefix = stance
@@ -134,9 +153,32 @@ def _context(scope: Scope, titles: tuple[str, ...]) -> tuple[Scope, Tokens] | No
         elif title.endswith(":") and has(tokens[-1:], Role.PLACE):
             # After "Look for:", the items are things and no orders.
             return None
+        elif ban := _ban_in(tokens):
+            # Its subsections hold remedies as often as faults.
+            return (scope.under(tokens), ban) if title == titles[-1] else None
+        elif _offers_remedy(tokens):
+            prefix = ()
         else:
             scope = scope.under(tokens)
     return scope, prefix
+
+
+def _lists_things(title: str, tokens: Tokens) -> bool:
+    """The items of "Confirm:", "Do not include:" and "Read before starting:" are no orders."""
+    said = meanings(tokens)
+    is_contents = bool(said) and said <= lexicon().headings["contents"]
+    wants_objects = title.endswith(":") and has(tokens[1:2], Role.BEFORE) and is_verb(tokens[0])
+    return is_contents or wants_objects or title.lower() == "confirm:"
+
+
+def _ban_in(title: Tokens) -> Tokens:
+    """Give the ban of a title that names its topic too, as "Forbidden test patterns" does."""
+    is_listing = bool(title) and title[-1].meaning in lexicon().generic
+    return title[:1] if is_listing and has(title[:1], Role.BAN) else ()
+
+
+def _offers_remedy(tokens: Tokens) -> bool:
+    return any(token.text == "instead" for token in tokens)
 
 
 def _last_sentence(tokens: Tokens) -> Tokens:
@@ -150,6 +192,7 @@ def _stance_in(title: str, tokens: Tokens) -> Tokens:
     """Give the stance of a title such as "Ask first" or "Tier 2: never"."""
     if (word := title.strip(":✅ ").lower()) in ("do", "confirm"):
         return [Token(Role.DUTY, word)] if word == "do" else ()
+    tokens = tokens[1:] if tokens and tokens[0].text == "what" else tokens
     cuts = [at for at, t in enumerate(tokens) if t.role in (Role.COLON, Role.BREAK, Role.OPEN)]
     parts = [tokens, tokens[cuts[-1] + 1 :], tokens[: cuts[0]]] if cuts else [tokens]
     for part in parts:
@@ -200,6 +243,8 @@ def _continued(prefix: Tokens, tokens: Tokens) -> Tokens:
     end = next(
         (at for at, t in enumerate(tokens) if t.role in (Role.STOP, Role.BREAK)), len(tokens)
     )
+    if _offers_remedy(tokens[:end]) and has(prefix, Role.NEGATION, Role.BAN):
+        return ()
     # Under "Never", the rest of an item is a remark or the remedy.
     return [*prefix, *tokens[:end], *(t for t in tokens[end:] if t.role is Role.EXCEPTION)]
 

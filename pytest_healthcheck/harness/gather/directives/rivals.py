@@ -23,6 +23,8 @@ def _sets_against(clause: list[Token], at: int) -> bool:
     token = clause[at]
     if token.text in ("not", "never"):
         return clause[at - 1].role in (Role.COMMA, Role.CONJUNCTION) and has(clause[at:], Role.TERM)
+    if token.text == ">":
+        return clause[at - 1].name and any(other.name for other in clause[at + 1 : at + 2])
     if token.text in ("over", "to"):
         return has(clause[:at], Role.PREFERENCE)
     return token.role is Role.RATHER

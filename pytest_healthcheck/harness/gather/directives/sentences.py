@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pytest_healthcheck.harness.gather.directives.actions import actions, phrases_of
-from pytest_healthcheck.harness.gather.directives.clauses import clauses, opening
+from pytest_healthcheck.harness.gather.directives.clauses import clauses, is_inflected, opening
 from pytest_healthcheck.harness.gather.directives.consent import consented_action
 from pytest_healthcheck.harness.gather.directives.forms import is_order, main_part
 from pytest_healthcheck.harness.gather.directives.idioms import plain_form
@@ -29,6 +29,7 @@ from pytest_healthcheck.harness.gather.directives.words import (
 )
 
 _AFFIRMING = (Stance.MUST, Stance.MAY, Stance.ALONE)
+_BE = ("is", "are", "be")
 _LINKS = (Role.BEFORE, Role.PLACE, Role.TOWARD, Role.CONDITION)
 
 
@@ -80,6 +81,8 @@ def _read(clause: list[Token]) -> Iterator[Directive]:
         token.role is Role.BAN or token.text in ("never", "must not") for token in clause
     )
     for action in actions(found):
+        if _only_describes(clause, action):
+            continue
         yield Order(stance, force, action, absolute, emphatic)
         if stance is Stance.MUST:
             yield from _implied_bans(action)
@@ -88,6 +91,13 @@ def _read(clause: list[Token]) -> Iterator[Directive]:
         yield from (
             Order(Stance.NEVER, force, action) for action in actions(with_rival(found, rival))
         )
+
+
+def _only_describes(clause: Tokens, action: Action) -> bool:
+    """A participle alone names no action: "the files changed", "tested and rejected"."""
+    named = [token for token in clause if token.meaning in action.core and not token.name]
+    is_past = all(is_inflected(token) and token.text.endswith("ed") for token in named)
+    return bool(named) and is_past and not any(t.text in _BE for t in clause)
 
 
 def _implied_bans(action: Action) -> Iterator[Order]:
