@@ -34,6 +34,8 @@ def test_the_gates_command_runs_and_keeps_its_reports(audit):
     run = audit(*shlex.split(command)[1:])
     assert (run.exit, run["seo.title"]["status"], run["S1"]["status"]) == (1, "FAIL", "PASS")
     assert len(list(audit.folder.glob("reports/health.*"))) == 3
+    shutil.copytree(EXAMPLES / "site/exemplary", audit.folder / "dist", dirs_exist_ok=True)
+    assert audit(*shlex.split(command)[1:]).gate == "PASS"
 
 
 @pytest.mark.parametrize(("files", "code"), [({}, 0), (FAILS, 1)])

@@ -30,7 +30,7 @@ jobs:
         run: >-
           pytest -o addopts= --healthcheck=harness --healthcheck-dir=dist
           --healthcheck-no-browser --healthcheck-no-external
-          --healthcheck-require=harness,links,seo
+          --healthcheck-require=harness,links.internal,seo
           --healthcheck-html=reports/health.html
           --healthcheck-json=reports/health.json
           --healthcheck-sarif=reports/health.sarif

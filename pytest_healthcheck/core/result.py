@@ -30,11 +30,17 @@ class Reported:
     cause: str = ""
 
     def __str__(self) -> str:
-        """Say where, what and how, as in ``CLAUDE.md:48 src/tools/ does not exist``."""
+        """Say what is wrong and where. A file leads, as editors expect; a site's page follows."""
         first = self.locations[0] if self.locations else None
+        others = self.count - 1 if first else 0
+        more = f"and {others:,} more place{'s' * (others > 1)}" if others else ""
         if first is None or first.where == self.subject:
-            return f"{first or self.subject} {self.message}"
-        return f"{first} {self.subject} {self.message}"
+            told = f"{first or self.subject} {self.message}"
+        elif first.where.startswith("/"):
+            return f"{self.subject} {self.message} (at {f'{first} {more}'.rstrip()})"
+        else:
+            told = f"{first} {self.subject} {self.message}"
+        return f"{told} ({more})" if more else told
 
 
 @dataclass(frozen=True)

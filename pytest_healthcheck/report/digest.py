@@ -37,31 +37,25 @@ class Cluster:
 
     def sentences(self, most: int) -> list[str]:
         """Tell up to ``most`` findings one by one, and more of them in one sentence."""
-        findings, suite = self.findings, self.result.suite
+        findings = self.findings
         if len(findings) <= (1 if self.is_by_page else most):
-            return [sentence(finding, suite) for finding in findings]
+            return [str(finding) for finding in findings]
         if len({finding.message for finding in findings}) == 1:
             named, first = _SUBJECTS_NAMED, ", ".join(f.subject for f in findings[:_SUBJECTS_NAMED])
         else:
-            named, first = 1, sentence(findings[0], suite)
+            named, first = 1, str(findings[0])
         rest = f", and {len(findings) - named:,} more" if len(findings) > named else ""
         return [f"{self.label} ({len(findings):,}): {first}{rest}"]
 
 
 def clusters(result: Result, findings: Iterable[Reported]) -> list[Cluster]:
+    if result.suite == "harness":
+        # In the order in which a person would go through the files.
+        findings = sorted(findings, key=lambda f: [(at.where, at.line or 0) for at in f.locations])
     by_code: dict[str, list[Reported]] = {}
     for finding in findings:
         by_code.setdefault(finding.code, []).append(finding)
     return [Cluster(result, code, tuple(found)) for code, found in by_code.items()]
-
-
-def sentence(finding: Reported, suite: str) -> str:
-    """Say what is wrong and where. A file leads, as editors expect; a referring page follows."""
-    first = finding.locations[0] if finding.locations else None
-    more = f"{count(finding.count - 1, 'more place')}" if first and finding.count > 1 else ""
-    if suite == "website" and first is not None and first.where != finding.subject:
-        return f"{finding.subject} {finding.message} (at {first}{f' and {more}' if more else ''})"
-    return f"{finding} (and {more})" if more else str(finding)
 
 
 @dataclass(frozen=True)

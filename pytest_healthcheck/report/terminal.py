@@ -7,6 +7,7 @@ from enum import Enum, auto
 from pytest_healthcheck.core.report import Report, TargetReport
 from pytest_healthcheck.core.result import Result
 from pytest_healthcheck.core.status import Status, worst
+from pytest_healthcheck.core.width import display_width
 from pytest_healthcheck.report import digest, fleet, recommendations
 from pytest_healthcheck.report.text import count, one_line
 
@@ -133,7 +134,7 @@ def _in_full(result: Result) -> Iterator[Line]:
     found = []
     for finding in (*result.new, *(f for f in result.findings if f.baselined)):
         sign = "[known]" if finding.baselined else _SIGNS[finding.status]
-        text = digest.sentence(finding, result.suite)
+        text = str(finding)
         if len(finding.locations) > 1:
             text += f"; also {', '.join(map(str, finding.locations[1:5]))}"
         fix = f"; fix: {finding.fix}" if finding.fix else ""
@@ -156,10 +157,13 @@ def _fleet(agents: fleet.FleetOverview, report: Report, detail: Detail) -> Itera
             fleet.COLUMNS,
             *([one_line(c, _WIDEST_CELL) for c in r.cells] for r in agents.rows),
         ]
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        widths = [max(map(display_width, column)) for column in zip(*table, strict=True)]
         tones = ["", *(worst(r.status for r in row.checks.values()) for row in agents.rows)]
         for cells, tone in zip(table, tones, strict=True):
-            text = " | ".join(cell.ljust(width) for cell, width in zip(cells, widths, strict=True))
+            text = " | ".join(
+                cell + " " * (width - display_width(cell))
+                for cell, width in zip(cells, widths, strict=True)
+            )
             yield Line(f"| {text} |", tone, bold=not tone)
     if agents.issues:
         yield Line("Issues", bold=True)

@@ -65,11 +65,13 @@ class Outputs:
             if kind in _OURS
         }
 
-    def stand_in(self, reason: str) -> None:
+    def stand_in(self, reason: str, *, existing_only: bool = False) -> None:
         """Replace each report, so that a killed run leaves no older green one behind."""
         report = Report(__version__, Gate(Verdict.INCOMPLETE, (reason,), (reason,)))
         # A pipe cannot be written twice, and holds no older report.
         files = [(k, p) for k, p in self._files if not (p.is_fifo() or p.is_char_device())]
+        if existing_only:
+            files = [(kind, path) for kind, path in files if kind in _OURS and path.is_file()]
         if problems := list(self._write(files, report)):
             raise ConfigError(problems[0])
 

@@ -58,6 +58,7 @@ def configure(config: pytest.Config) -> None:
         if activation.active:
             _configure_controller(config, activation)
         elif any(arg.startswith(options.PREFIX) for arg in typed_args(config)):
+            Outputs(config).stand_in("no suite was asked for", existing_only=True)
             _reject_idle_demands(config)
             config.pluginmanager.register(_Idle())
 

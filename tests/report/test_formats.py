@@ -27,6 +27,14 @@ def test_a_few_links_are_each_told_with_their_page_and_line():
     assert "  ⚠ links.internal: /b is wrong (at /x:3)" in brief(report(links))
 
 
+def test_the_fleets_table_lines_up_with_wide_names():
+    agents = (
+        result("agent.accessible", "PASS", suite="fleet", target=name) for name in ("翻訳者", "a")
+    )
+    rows = [line for line in brief(report(*agents, facts={"path": "/a"})) if line.startswith("|")]
+    assert [row.split("|")[1] for row in rows] == [" Agent  ", " 翻訳者 ", " a      "]
+
+
 def test_each_format_says_what_it_cut():
     (check,) = json.loads(formats.render("json", LARGE))["checks"]
     assert (len(check["findings"]), check["findings_cut"]) == (1000, 500)

@@ -109,6 +109,11 @@ def test_a_killed_run_leaves_no_green_report(project, audit):
         assert "the run did not finish" in (audit.folder / name).read_text()
 
 
+def test_a_run_of_no_suite_replaces_the_green_report(project, audit):
+    assert audit("-m", "harness").gate == "PASS"
+    assert audit().report["gate_reasons"] == ["no suite was asked for"]
+
+
 def test_a_bad_configuration_replaces_the_green_report(project, audit):
     assert audit("-m", "harness").gate == "PASS"
     project({"healthcheck.toml": "strikt = true"})

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from unicodedata import combining, east_asian_width
 
 from pytest_healthcheck.core.check import check
 from pytest_healthcheck.core.finding import Finding, Findings, fail, warn
+from pytest_healthcheck.core.width import display_width
 from pytest_healthcheck.website.gather.meta.head import SOCIAL_TAGS
 from pytest_healthcheck.website.gather.meta.outline import Outline, Outlines
 from pytest_healthcheck.website.gather.meta.profiles import Profile, Profiles
@@ -141,7 +141,7 @@ def _snippets(
         elif not each.is_continuation:
             # A translation or another version of a page is not in competition with it.
             paths.setdefault((text, each.head.language.lower(), each.version), []).append(path)
-            if not limits.shortest <= (width := _width(text)) <= limits.longest:
+            if not limits.shortest <= (width := display_width(text)) <= limits.longest:
                 wanted = f"{limits.shortest} to {limits.longest}"
                 wide = " (wide ones count double)" if width > len(text) else ""
                 yield warn(
@@ -150,9 +150,3 @@ def _snippets(
     for first, *others in paths.values():
         for path in others:
             yield warn("repeated", path, f"has the same {name} as {first}")
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(2 if east_asian_width(each) in "WF" else 1 for each in text if not combining(each))

@@ -16,7 +16,9 @@ STACK_GROUPS = frozenset({"astro", "starlight"})
 
 _GROUPS = {"astro": frozenset({"astro"}), "astro-starlight": STACK_GROUPS}
 # npm init writes the repository's page as the homepage, and that is nobody's site to audit.
-_REPOSITORY_PAGE = re.compile(r"#readme$|^https?://(?:www\.)?(?:github|gitlab|npmjs)\.com/")
+_REPOSITORY_PAGE = re.compile(
+    r"#readme$|^https?://(?:(?:www\.)?(?:github|gitlab)\.com|[^/]+/package)/"
+)
 _SCRIPTS = ("mjs", "js", "ts", "mts", "cjs", "cts")
 _HUGO_FORMATS = ("toml", "yaml", "yml", "json")
 _DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies")
