@@ -145,6 +145,15 @@ def test_lists_and_indexes_are_not_thin():
     assert flagged(content.thin, routes) == ["/guide/search/"]
 
 
+@pytest.mark.parametrize(
+    "path", ["/wishlist/", "/shop/cart/", "/de/warenkorb/", "/reset-password", "/kategorie/brot/"]
+)
+def test_a_shops_tools_and_a_german_list_are_not_thin(path):
+    assert flagged(content.thin, {path: page("x"), "/shop/cartons/": page("y")}) == [
+        "/shop/cartons/"
+    ]
+
+
 def test_only_an_image_with_no_alt_attribute_counts():
     body = (
         '<img src=a alt=""><img src=b alt>\n<!-- <img> --><img src=c>'

@@ -20,12 +20,16 @@ _PAGE_PARAMETER = re.compile(r"[?&](?:page|paged|pg|offset|start)=\d+")
 _PAGE_FOLDER = re.compile(r"/(?:page|pagina|seite)/\d+/?$")
 _BARE_NUMBER = re.compile(r"/(?:page[_-]?|index)?\d{1,3}/?$")
 _LIST = re.compile(
-    r"/(?:tags?|categor(?:y|ies|i[ae])|authors?|series)(?:/[^/]*)?/?$|/archives?(?:/\d+)*/?$"
+    r"/(?:tags?|categor(?:y|ies|i[ae])|kategorien?|schlagwort|authors?|series)(?:/[^/]*)?/?$"
+    r"|/archives?(?:/\d+)*/?$"
     r"|/(?:19|20)\d\d/(?:\d\d/){0,2}$|/(?:genindex[^/]*|py-modindex|sitemap)/?$"
 )
 _TOOL = re.compile(
-    r"(?:[a-z]{2}(?:-\w+)?/)?(?:search|(?:log|sign)[-_]?(?:in|up)|register|cart|checkout"
-    r"|(?:my-)?account|(?:wp-)?admin|wp-login)(?:\.php)?(?:/|$)"
+    r"(?:[a-z]{2}(?:-\w+)?/)?(?:(?:shop|store)/)?"
+    r"(?:search|suche|cerca|buscar|(?:log|sign)[-_]?(?:in|up)|register"
+    r"|(?:forgot|lost|reset)-password|cart|basket|warenkorb|panier|carrello|carrito"
+    r"|checkout|kasse|wish-?list|(?:my-)?account|mein-konto|mon-compte|mi-cuenta"
+    r"|(?:wp-)?admin|wp-login)(?:\.php)?(?:/|$)"
 )
 _TITLE_SEPARATOR = re.compile(" [-|–—·] ")
 _OWNERSHIP_PROOF = re.compile(
