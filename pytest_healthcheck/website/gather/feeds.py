@@ -41,7 +41,8 @@ class Feed:
     problem: str = ""
     """Why it is invalid. Completes a sentence that starts with the feed."""
     line: int | None = None
-    newest: date | None = None
+    days: frozenset[date] = frozenset()
+    """Those on which its entries were published or changed."""
     bad_date: str = ""
     """The first date of an entry that cannot be read."""
 
@@ -128,8 +129,10 @@ def _from_json(feed: Feed, text: str) -> Feed:
         items = json.loads(text).get("items")
     except (ValueError, RecursionError) as error:
         return replace(feed, problem=f"is no valid JSON: {error}")
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+    if not isinstance(items, list):
         return replace(feed, problem="is no JSON Feed: it has no list of items")
+    if not all(isinstance(item, dict) for item in items):
+        return replace(feed, problem="has an item that is no object")
     keys = ("date_published", "date_modified")
     return _dated(feed, (str(item.get(key) or "") for item in items for key in keys))
 
@@ -138,6 +141,6 @@ def _dated(feed: Feed, dates: Iterable[str | None]) -> Feed:
     written = [text.strip() for text in dates if text and text.strip()]
     return replace(
         feed,
-        newest=max(filter(None, map(real_date, written)), default=None),
+        days=frozenset(filter(None, map(real_date, written))),
         bad_date=next((text[:60] for text in written if read_date(text) is None), ""),
     )

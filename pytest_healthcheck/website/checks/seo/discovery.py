@@ -84,9 +84,11 @@ def feed(feeds: Feeds, pages: Pages, settings: Settings, limits: FeedAge) -> Fin
     for each in feeds.feeds:
         yield from _of_feed(each, address) if each not in unverified else ()
     # The feed of one tag may well be quiet, so only the liveliest is judged.
-    dated = [(each.newest, -len(each.url), each.url) for each in feeds.feeds if each.newest]
+    dated = [(day, -len(each.url), each.url) for each in feeds.feeds for day in each.days]
     if dated:
-        newest, _, url = max(dated)
+        # A mistyped year must not keep a feed fresh. Tomorrow may be today in its time zone.
+        past = [each for each in dated if (each[0] - settings.today).days <= 1]
+        newest, _, url = max(past or dated)
         if (days := (settings.today - newest).days) > limits.most_days:
             message = f"has had no entry since {newest}, {days:,} days ago"
             yield warn("stale", address.subject(url), message, fix="Publish, or retire the feed.")

@@ -110,6 +110,15 @@ def test_the_newest_entry_may_be_ninety_days_old(written, status):
     assert of_feeds(rss(written)).status.value == status
 
 
+@pytest.mark.parametrize(("written", "status"), [("16 Jun 2026", "PASS"), ("17 Jun 2026", "WARN")])
+def test_an_entry_from_the_future_keeps_no_feed_fresh(written, status):
+    assert of_feeds(rss("1 Jan 2020", written)).status.value == status
+
+
+def test_a_json_feed_with_a_bad_item_is_not_said_to_have_none():
+    assert "an item that is no object" in of_feeds('{"items": [null]}').detail
+
+
 def test_a_quiet_feed_beside_a_lively_one_is_no_fault():
     assert of_feeds(rss("1 Jan 2020"), rss("1 Jan 2020", "1 Jun 2026")).codes == []
 
