@@ -48,8 +48,16 @@ class GitIgnore:
                 lines = self._tree.read(f"{folder}.gitignore").text.split("\n")
             except Unreadable:
                 lines = []
-            self._rules[folder] = [rule for line in reversed(lines) if (rule := compile_line(line))]
+            self._rules[folder] = [rule for line in reversed(lines) if (rule := _own_rule(line))]
         return self._rules[folder]
+
+
+def _own_rule(line: str) -> _Rule | None:
+    """Match what a line names, and nothing below it: ``!app`` exempts no ``app/build``."""
+    rule = compile_line(line)
+    if rule is None or line.rstrip().rstrip("/").endswith("**"):
+        return rule
+    return re.compile(f"(?:{rule[0].pattern})/?$"), rule[1]
 
 
 def compile_line(line: str) -> _Rule | None:
