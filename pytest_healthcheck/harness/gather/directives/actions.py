@@ -21,6 +21,7 @@ _WHERE = ("in", "into", "to", "inside", "within")
 _PARTS = ("for", "in", "inside", "within", "under", "on", "at", "subject", ":", "that", "where")
 _MEANS = ("with", "using", "via", "through", "in", "as")
 _WHOLE = ("all", "every", "each", "everything")
+_WAYS = ("directly", "manual")
 _MOST_ITEMS = 5
 _TIMINGS: dict[Role, Timing] = {
     Role.BEFORE: "before",
@@ -160,7 +161,10 @@ def _shared(phrase: Phrase) -> list[list[Token]]:
         verb = first if is_verb(first[0]) else []
         later = [[*verb, *item] if _is_lone_noun(item) else item for item in items[at:]]
         return [*([*item, *last[1:]] for item in items[:at]), *later]
-    return [item if is_verb(item[0]) and item[1:] else [first[0], *item] for item in items]
+    # In "edit logs or caches directly", the adverb holds for each.
+    adverb = [token for token in last[-1:] if token.meaning in _WAYS]
+    whole = (item if is_verb(item[0]) and item[1:] else [first[0], *item] for item in items)
+    return [[*item, *adverb] for item in whole]
 
 
 def _is_lone_noun(item: Tokens) -> bool:
@@ -225,6 +229,10 @@ def _incidental(phrase: Phrase, tokens: Tokens) -> Terms:
     return frozenset().union(*choices, terms_of(tokens) if is_purpose else ())
 
 
+def _is_verb_of(tokens: Tokens, verb: str) -> bool:
+    return len(tokens) > 1 and tokens[0].text == verb and tokens[1].meaning in ("edit", "code")
+
+
 def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
     words = lexicon()
     terms = [(phrase, _terms_in(phrase, tokens)) for phrase, tokens in reading]
@@ -239,6 +247,9 @@ def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
     if core <= words.narrowing:
         said = meanings(reading[0][1])
         core |= said & words.generic & words.standalone
+        if _terms_after(("for", "about"), reading):
+            # An entry for a test is no test.
+            core |= said & words.records
         # "Tests must run" orders nothing about tests, and "mocks are not to be used" does.
         is_passive = any(token.text.endswith("ed") for token in reading[0][1])
         only_subject = places == _terms_after(("subject",), reading) and not is_passive
@@ -248,12 +259,14 @@ def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
     manners = (words.light.get(token.meaning, "any") for token in reading[0][1])
     # In "query all tasks", "all" is about the tasks alone.
     verb = meanings([token for token in reading[0][1][:1] if is_verb(token) and len(core) > 1])
+    # To test a change is not to write a test.
+    own_manner = "run" if _is_verb_of(reading[0][1], "test") else ""
     return Action(
         core=core or places,
         places=places if core else frozenset(),
         moment=under(*_TIMINGS) - core - places,
         timing=timed[0] if timed else "",
-        manner=next((manner for manner in manners if manner != "any"), ""),
+        manner=next((manner for manner in manners if manner != "any"), own_manner),
         toward=under(Role.TOWARD),
         source=under(Role.SOURCE),
         sweeping=frozenset().union(*(part for phrase, part in terms if phrase.sweeping)) - verb,

@@ -1,6 +1,7 @@
 """Cuts a sentence into clauses that each take one stance, and drops reasons and asides."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from pytest_healthcheck.harness.gather.directives.stance import STANCE_ROLES, is_stance_only
 from pytest_healthcheck.harness.gather.directives.words import (
@@ -148,8 +149,11 @@ def _coordinated(tokens: list[Token], setting: list[Token]) -> Iterator[list[Tok
         tokens = tokens[at + 1 :]
     clause: list[Token] = []
     muted = False
+    question = next((at for at, t in enumerate(tokens) if t.text == "whether"), len(tokens))
     for at, token in enumerate(tokens):
-        if _starts_anew(clause, token, tokens[at + 1 :]):
+        # After "whether", the verbs of a list are options.
+        is_option = at > question and token.role in (Role.COMMA, Role.CONJUNCTION)
+        if not is_option and _starts_anew(clause, token, tokens[at + 1 :]):
             if clause:
                 yield _set_in(clause, setting)
             clause = _carried(clause, token, tokens[at + 1 :])
@@ -204,6 +208,9 @@ def _set_in(clause: list[Token], setting: Tokens) -> list[Token]:
 
 
 def _starts_anew(clause: Tokens, token: Token, rest: Tokens) -> bool:
+    is_relative = any(one.meaning and other.text == "that" for one, other in pairwise(clause))
+    if token.text in ("just", "simply") and is_relative and clause[-1].text == "that":
+        return False
     if token.role is Role.TURN:
         return not is_stance_only(clause) or not clause
     if token.text == "so" and rest:
@@ -233,5 +240,7 @@ def _starts_anew(clause: Tokens, token: Token, rest: Tokens) -> bool:
         rest[rest.index(following) + 1 :], Role.TERM
     )
     in_list = token.role is Role.COMMA and has(clause, Role.NEGATION, Role.CONSENT)
-    is_free = not (is_item or in_list or token.text == "/" or has(clause, Role.CONDITION))
+    # In "no tests that sleep and retry forever", both verbs are the relative clause's.
+    is_bound = has(clause, Role.CONDITION) or (is_relative and has(clause, Role.NEGATION))
+    is_free = not (is_item or in_list or token.text == "/" or is_bound)
     return is_verb(following) and len(terms) > 1 and is_free

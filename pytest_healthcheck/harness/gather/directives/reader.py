@@ -9,7 +9,7 @@ from itertools import groupby, zip_longest
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.harness.gather.blocks import Block
 from pytest_healthcheck.harness.gather.directives.clauses import OPENERS, is_verb, opening
-from pytest_healthcheck.harness.gather.directives.model import Directive
+from pytest_healthcheck.harness.gather.directives.model import Directive, Order
 from pytest_healthcheck.harness.gather.directives.scope import Scope, scope_of
 from pytest_healthcheck.harness.gather.directives.sentences import directives_in
 from pytest_healthcheck.harness.gather.directives.stance import (
@@ -33,6 +33,7 @@ _COLON, _COMMA = Token(Role.COLON, ":"), Token(Role.COMMA, ",")
 _QUOTATION = re.compile(r'"[^"]*\s[^"]*"|“[^”]*\s[^”]*”')
 _NUMBERING = re.compile(r"^(?:\[[ xX]\]|[\d.]+[.)]?)\s+(?=[A-Z])|\[[A-Z]{3}[\w:]*\]")
 _STEP = re.compile(r"[\s>]*(?:\d+[.)]|[-*+] \[[ xX]\])\s")
+_LEGEND = re.compile(r"`[^`]+`(?:(?:,| or| /) `[^`]+`)* ?[-–—:|→]|[^`]+[-–—:|→] `[^`]+`\.?$")
 _BRIEF = 220
 _LONGEST = 2000
 
@@ -114,8 +115,16 @@ def _statements(document: Document, base: Scope, name: Inline | None) -> Iterato
         scope, prefix = context
         is_step = bool(_STEP.match(lines[block.line - 1]))
         for tokens in _readings(block, prefix):
+            is_legend = _is_legend(block, tokens)
             for directive in dict.fromkeys(directives_in(tokens)):
-                yield Statement(directive, scope, document, block, is_step)
+                if not (is_legend and isinstance(directive, Order)):
+                    yield Statement(directive, scope, document, block, is_step)
+
+
+def _is_legend(block: Block, tokens: Tokens) -> bool:
+    """In "`make wipe`: Delete the database", the words only say what the command does."""
+    text = " | ".join(inline.plain for inline in block.inlines)
+    return bool(_LEGEND.match(text)) and not has(tokens, *STANCE_ROLES, Role.BEFORE, Role.AFTER)
 
 
 def _is_caption(block: Block) -> bool:

@@ -165,6 +165,7 @@ class Lexicon:
         self.verbs = self._terms(words["verbs"]).union(self.light)
         self.standalone = self._terms(words["standalone"])
         self.generic = self._terms(words["generic"])
+        self.records = self._terms(words["records"])
         self.narrowing = self._terms(words["narrowing"])
         self.qualities = self._terms(words["qualities"])
         self.testing = self._terms(words["testing"])
