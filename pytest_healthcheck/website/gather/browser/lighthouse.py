@@ -1,7 +1,9 @@
 """Runs Lighthouse: once a page for all its figures, and twice more where one is in doubt."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import Progress, gatherer
@@ -15,9 +17,15 @@ from pytest_healthcheck.website.gather.browser.lighthouse_report import (
     read_report,
 )
 from pytest_healthcheck.website.gather.browser.lock import alone
-from pytest_healthcheck.website.gather.browser.measurements import Measurements, Run
-from pytest_healthcheck.website.gather.browser.programs import output_of
+from pytest_healthcheck.website.gather.browser.measurements import (
+    Figure,
+    Measurements,
+    Reading,
+    Run,
+)
+from pytest_healthcheck.website.gather.browser.programs import finished
 from pytest_healthcheck.website.gather.browser.sample import Sample
+from pytest_healthcheck.website.gather.browser.shifts import layout_shift
 from pytest_healthcheck.website.gather.browser.tools import Tools
 from pytest_healthcheck.website.gather.browser.tour import Tour
 from pytest_healthcheck.website.gather.page import Page
@@ -25,6 +33,7 @@ from pytest_healthcheck.website.gather.page import Page
 _OPTIONS = (
     "--output=json",
     "--quiet",
+    "--save-assets",
     "--locale=en-US",
     "--no-enable-error-reporting",
     "--disable-full-page-screenshot",
@@ -49,19 +58,19 @@ def run_lighthouse(
     def attempt(page: Page) -> Run:
         with alone(settings.limits, progress), chromium.running(browser, gateway, settings) as up:
             progress.show(f"Lighthouse on {page.path}")
-            report = output_of(
+            with finished(
                 lighthouse,
                 *(page.url, f"--port={up.port}", *_OPTIONS, *preset),
                 seconds=settings.limits.lighthouse_seconds,
                 limit="lighthouse-seconds",
                 # After a runtime error it exits 1, with a report that names the error.
                 exits=(0, 1),
-            )
-        run, landed = read_report(
-            report, refused=REFUSED, judge_https=_needs_https(gateway.address)
-        )
-        gateway.expect_site(landed)
-        return run
+            ) as child:
+                run, landed = read_report(
+                    child.output(), refused=REFUSED, judge_https=_needs_https(gateway.address)
+                )
+                gateway.expect_site(landed)
+                return _with_every_shift(run, child.folder)
 
     def measure(page: Page) -> Run:
         try:
@@ -76,6 +85,18 @@ def run_lighthouse(
     )
     warnings = (text for page in tour.pages.values() for text in page.first.warnings)
     return replace(tour, caveats=(*[_DOWNGRADED] * gateway.downgrades, *dict.fromkeys(warnings)))
+
+
+def _with_every_shift(run: Run, folder: Path) -> Run:
+    """Where the trace cannot be read, Lighthouse's own figure stands."""
+    own = run.readings[Figure.CLS]
+    for path in folder.glob("*.trace.json"):
+        with suppress(ValueError, LookupError, TypeError), path.open(encoding="utf-8") as trace:
+            if isinstance(own, Reading) and (whole := layout_shift(trace)) > own.value:
+                return replace(
+                    run, readings={**run.readings, Figure.CLS: replace(own, value=whole)}
+                )
+    return run
 
 
 def _needs_https(address: Address) -> bool:

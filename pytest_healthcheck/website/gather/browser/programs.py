@@ -97,16 +97,23 @@ def started(program: Program, *arguments: str, stdin: int = subprocess.DEVNULL) 
 def output_of(
     program: Program, *arguments: str, seconds: float, limit: str, exits: Sequence[int] = (0,)
 ) -> str:
-    """Run a program to its end. ``limit`` names the setting that gave ``seconds``."""
+    with finished(program, *arguments, seconds=seconds, limit=limit, exits=exits) as child:
+        return child.output()
+
+
+@contextmanager
+def finished(
+    program: Program, *arguments: str, seconds: float, limit: str, exits: Sequence[int]
+) -> Iterator[Child]:
+    """Run a program to its end, and keep its files for the block. ``limit`` names the setting."""
     with started(program, *arguments) as child:
         try:
             code = child.process.wait(seconds)
         except subprocess.TimeoutExpired:
             raise too_slow(program.name, seconds, limit) from None
-        output = child.output()
-        if code not in exits or not output.strip():
+        if code not in exits or not child.output().strip():
             raise child.failure()
-        return output
+        yield child
 
 
 def too_slow(what: str, seconds: float, limit: str) -> CheckError:
