@@ -207,6 +207,11 @@ def _set_in(clause: list[Token], setting: Tokens) -> list[Token]:
     return [*clause, _COMMA, *setting] if setting else clause
 
 
+def _are_listed(clause: Tokens) -> bool:
+    """Whether no two of its terms stand side by side, as a verb and its object do."""
+    return not any(one.meaning and other.meaning for one, other in pairwise(clause))
+
+
 def _starts_anew(clause: Tokens, token: Token, rest: Tokens) -> bool:
     is_relative = any(one.meaning and other.text == "that" for one, other in pairwise(clause))
     if token.text in ("just", "simply") and is_relative and clause[-1].text == "that":
@@ -242,5 +247,7 @@ def _starts_anew(clause: Tokens, token: Token, rest: Tokens) -> bool:
     in_list = token.role is Role.COMMA and has(clause, Role.NEGATION, Role.CONSENT)
     # In "no tests that sleep and retry forever", both verbs are the relative clause's.
     is_bound = has(clause, Role.CONDITION) or (is_relative and has(clause, Role.NEGATION))
-    is_free = not (is_item or in_list or token.text == "/" or is_bound)
+    # In "never log, commit or print secrets", the verbs share one object.
+    awaits_object = token.text == "or" and all(map(is_verb, terms)) and _are_listed(clause)
+    is_free = not (is_item or in_list or token.text == "/" or is_bound or awaits_object)
     return is_verb(following) and len(terms) > 1 and is_free

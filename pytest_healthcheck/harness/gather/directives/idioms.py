@@ -72,6 +72,9 @@ def _without_topic(clause: list[Token]) -> list[Token]:
 def _resolved(clause: list[Token], earlier: Tokens) -> list[Token]:
     """Put what the condition or the clause before was about in the place of "it" or "them"."""
     at = next((n for n, token in enumerate(clause) if token.text in ("it", "them", "one")), 0)
+    if at > 1 and clause[at - 1].role is Role.TOWARD and len(meanings(clause[:at])) == 1:
+        # "Do not commit to it" names a place, if an unknown one.
+        return [*clause[:at], term("it"), *clause[at + 1 :]]
     if not at or not clause[at - 1].meaning or len(meanings(clause[:at])) > 1:
         return clause
     if any(token.role is Role.CONDITION or token.text == ":" for token in clause[at:]):
