@@ -87,10 +87,9 @@ def _location(target: TargetReport, at: Location) -> dict[str, Any]:
     """Code scanning demands a relative URI, so pages and agents' files go under the target."""
     is_elsewhere = "path" in target.facts or (target.suite == "website" and at.where[:1] == "/")
     path = f"{target.name}/{at.where.lstrip('/')}" if is_elsewhere else at.where
-    physical: dict[str, Any] = {"artifactLocation": {"uri": quote(path.lstrip("/")) or "."}}
-    if at.line:
-        physical["region"] = {"startLine": at.line}
-    return {"physicalLocation": physical}
+    # It demands a region too, so a finding about a whole file stands at its first line.
+    artifact, region = {"uri": quote(path.lstrip("/")) or "."}, {"startLine": at.line or 1}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
 
 
 def _message(text: str) -> dict[str, str]:

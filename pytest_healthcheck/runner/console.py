@@ -11,6 +11,8 @@ from pytest_healthcheck.core.report import Report
 from pytest_healthcheck.report import github
 from pytest_healthcheck.report.terminal import Detail, lines, to_ascii
 
+# A few ids in pytest's short summary are handy to paste. Many only repeat the report.
+_MOST_FAILED_IDS = 5
 _MARKUP = {
     "PASS": {"green": True},
     "WARN": {"yellow": True},
@@ -32,13 +34,14 @@ class Console:
     def without_repeats(self, nodeids: Collection[str]) -> Iterator[None]:
         """Keep checks out of pytest's failure and warning sections, unless an option asks."""
         option, stats = self._terminal.config.option, self._terminal.stats
-        style, whole = option.tbstyle, {}
+        style, failed, whole = option.tbstyle, stats.get("failed", ()), {}
         if self._detail is not Detail.FULL:
             if style == "auto" and not stats.get("error"):
-                only_ours = all(report.nodeid in nodeids for report in stats.get("failed", ()))
+                only_ours = all(report.nodeid in nodeids for report in failed)
                 option.tbstyle = "no" if only_ours else style
             if option.reportchars == "fE":
-                keys = ("warnings", "failed") if self._detail is Detail.TOTALS else ("warnings",)
+                is_long = self._detail is Detail.TOTALS or len(failed) > _MOST_FAILED_IDS
+                keys = ("warnings", "failed") if is_long else ("warnings",)
                 whole = {key: stats[key] for key in keys if key in stats}
         for key, reports in whole.items():
             stats[key] = [report for report in reports if report.nodeid not in nodeids]

@@ -1,6 +1,7 @@
 """Each fault and a clean page, judged by the real Lighthouse, pa11y and axe-core."""
 
 import random
+import time
 from dataclasses import replace
 
 import pytest
@@ -48,6 +49,21 @@ def test_a_clean_protected_page_passes_all_and_leaks_nothing(serve, authority):
     agents = " ".join(request.headers["User-Agent"] for request in third.requests)
     assert all(tool in agents for tool in ("Mobile", "pa11y", "pytest-healthcheck"))
     assert not any("sesame" in str(request.headers) for request in third.requests)
+
+
+def test_a_shift_soon_after_a_late_first_paint_counts(serve):
+    def late_stylesheet(request):
+        time.sleep(0.6)
+        return Reply("p { color: #111 }", type="text/css")
+
+    body = """<div style="height: 600px; background: #eee"></div>
+        <script>requestAnimationFrame(() => setTimeout(() => {
+            document.querySelector('h1').style.paddingTop = '400px';
+        }, 200))</script>"""
+    site = {"/": page(body, '<link rel="stylesheet" href="/a.css">'), "/a.css": late_stylesheet}
+    # A FAIL would be confirmed by two more runs.
+    settings = Settings(limits=PATIENT, checks={"performance.cls": {"fail-at": 9}})
+    assert judge_site(vitals.cls, site, settings).codes == [("WARN", "shifts", "/")]
 
 
 def test_each_fault_gets_its_verdict_and_no_other_host_is_contacted(serve):
