@@ -79,16 +79,18 @@ class Result:
 
 def to_plain(value: object, clean: Callable[[str], str]) -> Any:
     """Turn a result into dicts, lists and exact built-in scalars, cleaning each string."""
-    if isinstance(value, Status | Effort):
+    if value is None or isinstance(value, int):
+        return value
+    if isinstance(value, (Status, Effort)):
         return value.value
     if isinstance(value, str):
         return clean(str(value))
-    if isinstance(value, Mapping):
-        return {str(key): to_plain(item, clean) for key, item in value.items()}
-    if isinstance(value, tuple | list):
+    if isinstance(value, (tuple, list)):
         return [to_plain(item, clean) for item in value]
     if dataclasses.is_dataclass(value):
         return {f.name: to_plain(getattr(value, f.name), clean) for f in dataclasses.fields(value)}
+    if isinstance(value, Mapping):
+        return {str(key): to_plain(item, clean) for key, item in value.items()}
     return value
 
 

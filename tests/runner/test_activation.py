@@ -32,7 +32,7 @@ def test_a_plain_run_is_unchanged_and_imports_nothing_of_ours(project, pytester)
             "healthcheck.toml": 'url = "http://127.0.0.1:1"\nunknown-key = 1',
             "test_own.py": "import sys\n"
             "def test_own(pytestconfig):\n"
-            "    assert not {'httpx', 'yaml', 'selectolax'} & set(sys.modules)\n"
+            "    assert not {'httpcore', 'yaml', 'selectolax'} & set(sys.modules)\n"
             "    ours = {m for m in sys.modules if m.startswith('pytest_healthcheck.')}\n"
             "    assert ours == {'pytest_healthcheck.plugin', 'pytest_healthcheck.options'}\n"
             "    assert not [m for m in pytestconfig.getini('markers') if 'harness' in m]\n",

@@ -9,7 +9,7 @@ from importlib.resources import files
 from jsonschema import Draft202012Validator
 
 # Development tools that a user's environment lacks, and that slow each start.
-PYTEST = [sys.executable, "-m", "pytest", "-p", "no:hypothesispytest", "-p", "no:anyio"]
+PYTEST = [sys.executable, "-m", "pytest", "-p", "no:hypothesispytest"]
 SCHEMA = Draft202012Validator(
     json.loads(files("pytest_healthcheck.report").joinpath("report.schema.json").read_text())
 )

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pytest_healthcheck.website.gather.stack.detect import Stack
+if TYPE_CHECKING:
+    from pytest_healthcheck.website.gather.stack.detect import Stack
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class Site:
     """The address that the audited one stands for. It ends in a slash."""
     headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     exclude: tuple[str, ...] = ()
-    stack: Stack | None = None
+    stack: "Stack | None" = None
     base: str = "/"
     """The path under which a built folder is served."""
     http_port: int | None = None

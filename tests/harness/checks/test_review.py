@@ -234,6 +234,17 @@ def test_a_token_stands_in_for_anthropics_key(monkeypatch):
     assert endpoint_for("anthropic:m").headers["Authorization"] == f"Bearer {KEY}"
 
 
+def test_the_proxy_of_the_environment_is_used(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://model.test/v1")
+    monkeypatch.setenv("http_proxy", server.url.replace("//", "//me:p%40ss@"))
+    monkeypatch.setenv("no_proxy", "")
+    server.default = Model("openai", server).says(findings(QUOTES))
+    assert Model("openai", server).judge().findings
+    [request] = server.requests
+    assert request.path == "http://model.test/v1/chat/completions"
+    assert request.headers["Proxy-Authorization"] == "Basic bWU6cEBzcw=="
+
+
 def test_a_run_without_a_key_ends_at_start_up(audit, monkeypatch):
     write_tree(audit.folder, FILES)
     monkeypatch.delenv("OPENAI_API_KEY")
@@ -250,6 +261,6 @@ def test_a_key_that_the_server_echoes_is_masked(audit, server):
     assert KEY not in run.output + json.dumps(run.report)
 
 
-def test_the_suite_does_not_import_httpx():
-    code = "import sys, pytest_healthcheck.harness.suite; sys.exit('httpx' in sys.modules)"
+def test_the_suite_does_not_import_the_http_client():
+    code = "import sys, pytest_healthcheck.harness.suite; sys.exit('httpcore' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -4,9 +4,11 @@ import json
 import time
 from typing import Any
 
-import httpx
+import httpcore
 
+from pytest_healthcheck import __version__
 from pytest_healthcheck.core.errors import CheckError
+from pytest_healthcheck.core.proxy import login_of, proxy_for
 from pytest_healthcheck.core.settings import MB, Limits
 from pytest_healthcheck.harness.gather.review.endpoint import Endpoint
 from pytest_healthcheck.harness.gather.vocabulary import data
@@ -14,6 +16,19 @@ from pytest_healthcheck.harness.gather.vocabulary import data
 _MOST_TOKENS = 8192
 _CUT_SHORT = ("max_tokens", "model_context_window_exceeded", "length")
 _REFUSED = ("refusal", "content_filter")
+_HEADERS = {
+    "Accept-Encoding": "identity",
+    "Content-Type": "application/json",
+    "User-Agent": f"pytest-healthcheck/{__version__}",
+}
+_NETWORK_ERRORS = (
+    httpcore.TimeoutException,
+    httpcore.NetworkError,
+    httpcore.ProtocolError,
+    httpcore.ProxyError,
+    OSError,
+    ValueError,
+)
 
 
 class Unreachable(CheckError):
@@ -26,14 +41,14 @@ def ask(endpoint: Endpoint, system: str, prompt: str, limits: Limits) -> str:
     for attempt in range(limits.retries + 1):
         response, content = _post(endpoint, body, limits)
         # 529 is Anthropic's "overloaded".
-        may_pass = response.status_code in (408, 429) or response.status_code >= 500
+        may_pass = response.status in (408, 429) or response.status >= 500
         wait = _wait(response, attempt)
         if not may_pass or attempt == limits.retries or wait > limits.retry_after_seconds:
             break
         time.sleep(wait)
-    if response.status_code != 200:
-        failure = CheckError if response.status_code in (400, 413) else Unreachable
-        raise failure(f"{endpoint.url} answered {response.status_code}{_complaint(content)}")
+    if response.status != 200:
+        failure = CheckError if response.status in (400, 413) else Unreachable
+        raise failure(f"{endpoint.url} answered {response.status}{_complaint(content)}")
     try:
         text, stop = _reply(endpoint.protocol, json.loads(content))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
@@ -73,32 +88,43 @@ def _reply(protocol: str, reply: Any) -> tuple[str, object]:
     return str(choice["message"].get("content") or ""), stop
 
 
-def _post(endpoint: Endpoint, body: object, limits: Limits) -> tuple[httpx.Response, bytes]:
-    timeout = httpx.Timeout(limits.llm_seconds, connect=limits.connect_seconds)
+def _post(endpoint: Endpoint, body: object, limits: Limits) -> tuple[httpcore.Response, bytes]:
+    seconds = dict.fromkeys(("read", "write"), limits.llm_seconds)
+    extensions = {"timeout": {**seconds, "connect": limits.connect_seconds}}
     deadline = time.monotonic() + limits.llm_seconds
-    headers = {**endpoint.headers, "Content-Type": "application/json"}
-    content = b""
+    url, headers = endpoint.url, [*_HEADERS.items(), *endpoint.headers.items()]
+    sent, content = json.dumps(body).encode(), b""
     try:
-        with httpx.stream(
-            "POST", endpoint.url, content=json.dumps(body), headers=headers, timeout=timeout
-        ) as response:
-            for chunk in response.iter_bytes():
+        with (
+            _pool(url) as pool,
+            pool.stream("POST", url, headers=headers, content=sent, extensions=extensions) as reply,
+        ):
+            for chunk in reply.iter_stream():
                 content += chunk
                 if time.monotonic() > deadline:
-                    raise httpx.ReadTimeout("the answer drips")
+                    raise httpcore.ReadTimeout
                 if len(content) > MB:
-                    raise Unreachable(f"{endpoint.url} sent an answer of more than 1 MB")
-    except httpx.ReadTimeout:
+                    raise Unreachable(f"{url} sent an answer of more than 1 MB")
+    except httpcore.ReadTimeout:
         late = f"did not answer within {limits.llm_seconds:g} s (limits.llm-seconds)"
-        raise Unreachable(f"{endpoint.url} {late}") from None
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise Unreachable(f"{endpoint.url} cannot be reached: {error}") from None
-    return response, content
+        raise Unreachable(f"{url} {late}") from None
+    except _NETWORK_ERRORS as error:
+        raise Unreachable(f"{url} cannot be reached: {error}") from None
+    return reply, content
 
 
-def _wait(response: httpx.Response, attempt: int) -> float:
-    seconds = response.headers.get("Retry-After", "").strip()
-    return float(seconds) if seconds.replace(".", "", 1).isdecimal() else 0.5 * 2.0**attempt
+def _pool(url: str) -> httpcore.ConnectionPool:
+    if (proxy := proxy_for(url)) is None:
+        return httpcore.ConnectionPool()
+    if not proxy.lower().startswith(("http://", "https://")):
+        raise Unreachable("the proxy in the environment is not an http or https address")
+    return httpcore.ConnectionPool(proxy=httpcore.Proxy(proxy, auth=login_of(proxy)))
+
+
+def _wait(response: httpcore.Response, attempt: int) -> float:
+    named = (value for name, value in response.headers if name.lower() == b"retry-after")
+    seconds = next(named, b"").strip()
+    return float(seconds) if seconds.replace(b".", b"", 1).isdigit() else 0.5 * 2.0**attempt
 
 
 def _complaint(content: bytes) -> str:

@@ -36,7 +36,7 @@ def _base(protocol: str) -> str:
         is_valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
     except ValueError:
         is_valid = False
-    if not is_valid:
+    if not (is_valid and base.isascii()):
         raise ConfigError(f"{variable} must be an address that starts with http:// or https://")
     return base.rstrip("/")
 

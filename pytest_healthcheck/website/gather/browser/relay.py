@@ -11,6 +11,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from ssl import SSLContext
 
+from pytest_healthcheck.core.proxy import proxy_for
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.browser.loop import unblocked
 from pytest_healthcheck.website.gather.browser.streams import (
@@ -24,7 +25,7 @@ from pytest_healthcheck.website.gather.browser.streams import (
     pass_proxy,
     proxy_login,
 )
-from pytest_healthcheck.website.gather.net.connection import proxy_for, tls_context
+from pytest_healthcheck.website.gather.net.connection import tls_context
 from pytest_healthcheck.website.gather.net.fetcher import Fetcher
 from pytest_healthcheck.website.gather.net.guard import Forbidden, permitted_addresses
 

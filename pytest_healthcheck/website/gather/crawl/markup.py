@@ -51,6 +51,8 @@ _PRINTABLE = "".join(map(chr, range(0x21, 0x7F)))
 _CANDIDATE = re.compile(r"[\t\n\f\r ,]*+([^\t\n\f\r ]+)(?:(?<=,)|(?:[^,(]|\([^)]*+\)?)*+)")
 _REFRESH = re.compile(r"\s*([\d.]+)(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)?(.*)", re.I | re.S)
 _NOSCRIPT = re.compile("<noscript", re.IGNORECASE)
+# The URL parser would change nothing in such a path, and most links on most sites are one.
+_PLAIN_PATH = re.compile(r"(?:/[\w~-][\w.~-]*+)++/?", re.ASCII)
 _OTHER_SCHEME = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 
 
@@ -162,6 +164,8 @@ def refresh_target(content: str) -> tuple[float, str] | None:
 
 
 def _resolved(base: str, target: str, address: Address, encoding: str) -> str | None:
+    if _PLAIN_PATH.fullmatch(target):
+        return address.audited(urls.origin_of(base) + target)
     if ":" in target and _OTHER_SCHEME.match(target):
         return None
     if encoding != "utf-8" and not target.isascii() and not encoding.startswith("utf-16"):

@@ -13,9 +13,7 @@ _STEP = 4096
 
 
 def is_deeper_than(html: str, most: int) -> bool:
-    return (
-        html.count("<") > most and _may_be_deeper_than(html, most) and _is_deeper_than(html, most)
-    )
+    return _may_be_deeper_than(html, most) and _is_deeper_than(html, most)
 
 
 def _may_be_deeper_than(html: str, most: int) -> bool:

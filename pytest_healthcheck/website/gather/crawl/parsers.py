@@ -29,6 +29,7 @@ from pytest_healthcheck.website.gather.reference import as_reference
 LARGE_SITE_BYTES = 2_000_000
 _MOST_WORKERS = 3
 _JOBS_AHEAD = 3
+_PIPE_BYTES = 2**20
 # glibc would hand each page's tree back to the system, and fault it in again for the next.
 _KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "64000000", "MALLOC_MMAP_THRESHOLD_": "32000000"}
 
@@ -106,6 +107,15 @@ def spare_cores() -> int:
     return min((cores or 1) // sharers - 1, _MOST_WORKERS)
 
 
+def _widen(pipe: IO[bytes]) -> None:
+    """Let a pipe hold whole pages, or the worker waits for our busy threads at each 64 KB."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+
+
 class _Worker:
     """One thread feeds the process and another takes its results, so it never waits for us."""
 
@@ -126,6 +136,8 @@ class _Worker:
                 "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
             },
         )
+        for pipe in (self._process.stdin, self._process.stdout):
+            _widen(cast(IO[bytes], pipe))
         for task in (self._feed, self._collect):
             threading.Thread(target=task, daemon=True).start()
 

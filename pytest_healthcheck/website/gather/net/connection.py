@@ -13,11 +13,12 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from threading import Lock
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 import httpcore
 
 from pytest_healthcheck.core.errors import CheckError
+from pytest_healthcheck.core.proxy import login_of, proxy_for
 from pytest_healthcheck.core.settings import Limits
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.net.answer import Cause, Failure
@@ -92,27 +93,11 @@ def _context(file: str | None, folder: str | None) -> ssl.SSLContext:
         raise CheckError(f"SSL_CERT_FILE ({file}) cannot be read: {error}") from None
 
 
-def proxy_for(url: str) -> str | None:
-    """Give the proxy that the environment names for a URL. Loopback never has one."""
-    host = urls.host_of(url)
-    if host in ("localhost", "::1") or host.startswith("127."):
-        return None
-    from urllib.request import getproxies, proxy_bypass
-
-    proxies = getproxies()
-    proxy = proxies.get(url.partition(":")[0]) or proxies.get("all")
-    if not proxy or proxy_bypass(f"{host}:{urls.port_of(url)}"):
-        return None
-    return proxy if "://" in proxy else f"http://{proxy}"
-
-
 def httpcore_proxy(proxy: str) -> httpcore.Proxy:
     url = urls.absolute(proxy)
     if url is None:
         raise CheckError("the proxy in the environment is not an http or https address")
-    parts = urlsplit(proxy)
-    user, password = (unquote(part or "").encode() for part in (parts.username, parts.password))
-    return httpcore.Proxy(url, auth=(user, password) if user else None)
+    return httpcore.Proxy(url, auth=login_of(proxy))
 
 
 def explain(error: BaseException, limits: Limits) -> Failure:

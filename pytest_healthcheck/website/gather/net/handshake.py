@@ -6,9 +6,10 @@ from contextlib import closing, contextmanager
 
 import httpcore
 
+from pytest_healthcheck.core.proxy import proxy_for
 from pytest_healthcheck.core.settings import Limits
 from pytest_healthcheck.website.gather import urls
-from pytest_healthcheck.website.gather.net.connection import httpcore_proxy, proxy_for, tls_context
+from pytest_healthcheck.website.gather.net.connection import httpcore_proxy, tls_context
 
 
 def handshake(url: str, context: ssl.SSLContext, limits: Limits) -> bytes:

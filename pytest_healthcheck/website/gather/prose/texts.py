@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 
 _NO_TEXT = frozenset({"script", "style", "noscript", "svg", "select", "textarea", "iframe", "rt"})
 _CODE = frozenset({"pre", "code", "samp", "math"})
-_SPECIAL = ",".join((*sorted(_CODE | _NO_TEXT), "img", "br", "[lang]"))
-# Ruling out the two commonest elements first makes the search a third faster.
+# Ruling out the commonest elements first makes a search a third faster.
+_SPECIAL = f":not(span,a,li,p):is({','.join(sorted(_CODE | _NO_TEXT))},img,br),[lang]"
 _BLOCKS = (
     ":not(span,a):is(p,li,dt,dd,td,div,th,h1,h2,h3,h4,h5,h6,"
     "blockquote,figcaption,summary,aside,section)"
