@@ -89,7 +89,9 @@ def test_any_export_gives_rows_or_a_cause(text):
 
 @given(
     st.sampled_from(["", "a", "a/b/", "a//b/c?d=/e/"]),
-    st.lists(st.sampled_from(["../", "./", "/", "..", "a", "?", "%2e", "\\"])).map("".join),
+    st.lists(st.sampled_from(["../", "./", "/", "..", ".", "~", "a", "?", "%2e", "\\"])).map(
+        "".join
+    ),
 )
 def test_shortcuts_resolve_as_the_url_parser_does(path, written):
     references = resolved([(written, Kind.LINK, "a", False)], HOME + path, RECIPE.address)

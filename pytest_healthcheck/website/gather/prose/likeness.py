@@ -22,11 +22,14 @@ Sketch = bytes
 def sketch_of_words(words: Sequence[bytes]) -> Sketch:
     # Unlike that of a string, the hash of a tuple of numbers is the same in every process.
     codes = list(map(crc32, words))
-    hashes = list(map(hash, zip(codes, codes[1:], codes[2:], strict=False)))
+
+    def hashes() -> Iterator[int]:
+        return map(hash, zip(codes, codes[1:], codes[2:], strict=False))
+
     # Hashes are spread evenly, so the smallest are nearly always below this bound.
-    bound = 2**64 * 2 * _SKETCH_SIZE // max(len(hashes), 1) - 2**63
-    low = set(filter(bound.__gt__, hashes))
-    return _smallest(low if len(low) >= _SKETCH_SIZE else set(hashes), _SKETCH_SIZE)
+    bound = 2**64 * 2 * _SKETCH_SIZE // max(len(codes), 1) - 2**63
+    low = {each for each in hashes() if each < bound}
+    return _smallest(low if len(low) >= _SKETCH_SIZE else set(hashes()), _SKETCH_SIZE)
 
 
 def sketch_of_lines(text: bytes) -> Sketch:
