@@ -1,9 +1,10 @@
 """Links: whether they work, and whether they tie the site together."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -57,7 +58,7 @@ def internal(links: Links, pages: Pages) -> Findings:
     address = pages.address
     staying = {url: each for url, each in links.internal.items() if address.is_internal(each.url)}
     broken = _broken(staying, address)
-    yield from _where_used(links, lambda reference: broken.get(reference.url), cause="broken")
+    yield from _where_used(links, _by_reference(links, broken), cause="broken")
     yield from _tally(staying, address)
     yield from _unless_complete(pages)
 
@@ -81,13 +82,11 @@ def external(external: ExternalLinks, links: Links, pages: Pages) -> Findings:
     Other sites move and close without notice, and a dead link makes a page look abandoned.
     """
     broken = _broken(external.answers, pages.address)
-
-    def fault(reference: Reference) -> _Fault | None:
-        if not reference.url:
-            return _Fault("invalid", reference.written, "is not a valid URL")
-        return broken.get(links.destination(reference.url))
-
-    yield from _where_used(links, fault)
+    ends = {url: links.destination(url) for url in links.references}
+    faults = _by_reference(links, {url: broken[end] for url, end in ends.items() if end in broken})
+    for reference in links.references.get("", ()):
+        faults[reference] = _Fault("invalid", reference.written, "is not a valid URL")
+    yield from _where_used(links, faults)
     yield from _tally(external.answers, pages.address)
     yield from _unless_complete(pages)
     if external.out_of_time:
@@ -117,7 +116,7 @@ def redirects(links: Links, pages: Pages, limits: Hops) -> Findings:
         if len(stops) > limits.most_hops:
             way = " -> ".join(map(address.subject, stops))
             chains[url] = _Fault("chain", address.subject(url), f"takes {len(stops)} hops: {way}")
-    yield from _where_used(links, lambda reference: chains.get(reference.url))
+    yield from _where_used(links, _by_reference(links, chains))
     if address.given in chains and address.given not in links.internal:
         yield warn(*chains[address.given])
     yield from _unless_complete(pages)
@@ -182,14 +181,11 @@ def nofollow(links: Links, pages: Pages) -> Findings:
 
     rel="nofollow" tells search engines that the site does not vouch for its own page.
     """
-
-    def fault(reference: Reference) -> _Fault | None:
-        page = pages.crawl.page(reference.url) if reference.nofollow else None
-        if page is None or not page.indexable:
-            return None
-        return _Fault("nofollow", page.path, "is linked with nofollow")
-
-    yield from _where_used(links, fault)
+    faults = {}
+    for reference in filter(attrgetter("nofollow"), links.to(links.internal)):
+        if (page := pages.crawl.page(reference.url)) and page.indexable:
+            faults[reference] = _Fault("nofollow", page.path, "is linked with nofollow")
+    yield from _where_used(links, faults)
     yield from _unless_complete(pages)
 
 
@@ -212,7 +208,7 @@ def fragments(links: Links, pages: Pages) -> Findings:
             unverified.add(subject)
         else:
             missing[reference] = _Fault("missing-anchor", subject, "is no anchor of that page")
-    yield from _where_used(links, missing.get)
+    yield from _where_used(links, missing)
     if unverified:
         yield Note(f"{len(unverified)} unverified", tuple(sorted(unverified)))
     yield from _unless_complete(pages)
@@ -248,11 +244,14 @@ def ahrefs(comparison: Comparison, address: Address) -> Findings:
     yield from _unverified(unverified)
 
 
+def _by_reference(links: Links, by_url: Mapping[str, _Fault]) -> dict[Reference, _Fault]:
+    return {reference: by_url[reference.url] for reference in links.to(by_url)}
+
+
 def _where_used(
-    links: Links, fault_of: Callable[[Reference], _Fault | None], cause: str = ""
+    links: Links, faults: Mapping[Reference, _Fault], cause: str = ""
 ) -> Iterator[Finding]:
     """Make one finding of each fault, with the pages and lines that have it."""
-    faults = {each: fault for each in links.references if (fault := fault_of(each))}
     users: dict[_Fault, dict[Document, Reference]] = {}
     for document, reference in links.uses(faults):
         users.setdefault(faults[reference], {}).setdefault(document, reference)
@@ -327,20 +326,17 @@ def _stops(answer: Answer, pages: Pages) -> list[str]:
 
 def _unmatched(links: Links, pages: Pages) -> Iterator[tuple[Reference, Page, str]]:
     """Give the links whose fragment indicates no part of its page, by HTML's rules."""
-    by_url: dict[str, list[Reference]] = {}
-    for reference in links.references:
-        if reference.fragment and reference.kind is Kind.LINK and reference.url in links.internal:
-            by_url.setdefault(reference.url, []).append(reference)
-    for url, references in by_url.items():
-        page = pages.crawl.page(url)
+    for url, answer in links.internal.items():
+        references = [each for each in links.references[url] if each.fragment]
+        page = pages.crawl.page(url) if references else None
         # A redirect's own fragment replaces the link's (RFC 9110 10.2.2).
-        if not page or any("#" in hop.headers.get("location") for hop in links.internal[url].hops):
+        if not page or any("#" in hop.headers.get("location") for hop in answer.hops):
             continue
         ids = page.ids
         for reference in (each for each in references if each.fragment not in ids):
             # What follows :~: is text to highlight, not a name.
             name = unquote(re.sub("[\t\n\r]", "", reference.fragment).partition(":~:")[0])
-            if name not in ids and name.lower() not in ("", "top"):
+            if reference.kind is Kind.LINK and name not in ids and name.lower() not in ("", "top"):
                 yield reference, page, name
 
 

@@ -1,7 +1,7 @@
 """Each link target with its answer, and where it is used."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count
 
@@ -24,8 +24,8 @@ _HOSTS_THAT_TELL_AN_OUTAGE = 3
 class Links:
     """Faults are few, so who uses a reference is looked up only when one is reported."""
 
-    references: tuple[Reference, ...]
-    """All distinct ones that the links dimension judges."""
+    references: Mapping[str, Sequence[Reference]]
+    """All distinct ones that the links dimension judges, by URL."""
     internal: Mapping[str, Answer]
     """Each internal URL's final answer, which a redirect may have taken to another host."""
     documents: tuple[Document, ...]
@@ -36,6 +36,9 @@ class Links:
         for document in self.documents if sought else ():
             for reference in filter(sought.__contains__, document.references):
                 yield document, reference
+
+    def to(self, targets: Iterable[str]) -> Iterator[Reference]:
+        return chain.from_iterable(self.references.get(url, ()) for url in targets)
 
     def destination(self, url: str) -> str:
         return self.internal[url].url if url in self.internal else url
@@ -53,13 +56,16 @@ def links(pages: Pages) -> Links:
     crawl = pages.crawl
     documents = sorted((*pages, *crawl.stylesheets.values()), key=lambda document: document.path)
     distinct = dict.fromkeys(chain.from_iterable(document.references for document in documents))
-    references = tuple(reference for reference in distinct if reference.kind not in DECLARED)
-    linked = sorted({reference.url for reference in references})
-    internal = {url: crawl.answer(url) for url in linked if crawl.address.is_internal(url)}
+    references: dict[str, list[Reference]] = {}
+    for reference in distinct:
+        if reference.kind not in DECLARED:
+            references.setdefault(reference.url, []).append(reference)
+    linked = filter(crawl.address.is_internal, sorted(references))
+    internal = {url: crawl.answer(url) for url in linked}
     if crawl.made_up.ok:
-        may_be_pages = {each.url for each in references if each.kind not in _NEVER_HTML}
         for url, answer in internal.items():
-            if answer.status == 200 and answer.is_html and url not in may_be_pages:
+            is_file = all(each.kind in _NEVER_HTML for each in references[url])
+            if answer.status == 200 and answer.is_html and is_file:
                 internal[url] = replace(answer, failure=_PAGE_FOR_A_FILE)
     return Links(references, internal, tuple(documents))
 
@@ -70,7 +76,7 @@ def external_links(
 ) -> ExternalLinks:
     if fetcher.no_external:
         raise Unavailable("--healthcheck-no-external contacts no other host")
-    ends = {links.destination(reference.url) for reference in links.references}
+    ends = set(map(links.destination, links.references))
     wanted = sorted(url for url in ends if urls.is_http(url) and not crawl.address.is_internal(url))
     late = Failure(Cause.NOT_ASKED, "was not reached in time (limits.crawl-seconds)")
     done = count(1)

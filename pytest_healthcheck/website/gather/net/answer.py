@@ -115,7 +115,8 @@ class Answer:
     @property
     def is_challenge(self) -> bool:
         """Whether a bot filter answered in the site's place."""
-        return any(value.lower() in _CHALLENGES.get(name, ()) for name, value in self.headers)
+        signs = [line for line in self.headers if line[0] in _CHALLENGES]
+        return any(value.lower() in _CHALLENGES[name] for name, value in signs)
 
     @property
     def is_html(self) -> bool:
