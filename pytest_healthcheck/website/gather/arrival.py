@@ -47,7 +47,7 @@ def arrive(site: Site, settings: Settings, progress: Progress, cleanup: ExitStac
     from pytest_healthcheck.website.gather.net.client import Client
 
     progress.show(f"{site.name}: connecting")
-    given = _start_url(site, cleanup)
+    given = _start_url(site, settings, cleanup)
     address = Address(
         url=given,
         given=given,
@@ -86,12 +86,13 @@ def shared_fetcher(arrival: Arrival) -> Fetcher:
     return arrival.fetcher
 
 
-def _start_url(site: Site, cleanup: ExitStack) -> str:
+def _start_url(site: Site, settings: Settings, cleanup: ExitStack) -> str:
     if site.dir is None:
         return str(site.url)
-    from pytest_healthcheck.website.gather.net.static_host import static_host
+    from pytest_healthcheck.website.gather.hosting.rules import read_rules
+    from pytest_healthcheck.website.gather.hosting.static_host import static_host
 
-    return cleanup.enter_context(static_host(site.dir, site.base))
+    return cleanup.enter_context(static_host(site.dir, site.base, read_rules(site.dir, settings)))
 
 
 def _is_same_site(before: str, after: str) -> bool:

@@ -9,14 +9,14 @@ import shutil
 import socketserver
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from pytest_healthcheck.website.gather.folder import Folder
-from pytest_healthcheck.website.gather.net.redirect_rules import first_match, read_rules
+from pytest_healthcheck.website.gather.hosting.rules import Rule, first_match
 
 # Python's own table, not the machine's, so that each machine gives the same answers.
 _TYPES = mimetypes.MimeTypes().types_map[True] | {
@@ -31,9 +31,9 @@ _COMPRESSIBLE = re.compile(r"^text/|json|xml|wasm")
 
 
 @contextmanager
-def static_host(root: Path, base: str) -> Iterator[str]:
+def static_host(root: Path, base: str, rules: Sequence[Rule]) -> Iterator[str]:
     """Serve ``root`` under the path ``base``, and give the URL of its start page."""
-    with _Host(Folder(root), base) as host:
+    with _Host(Folder(root), base, rules) as host:
         threading.Thread(target=host.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield f"http://127.0.0.1:{host.server_address[1]}{base}"
@@ -45,9 +45,9 @@ class _Host(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 128
 
-    def __init__(self, folder: Folder, base: str) -> None:
+    def __init__(self, folder: Folder, base: str, rules: Sequence[Rule]) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.folder, self.base, self.rules = folder, base, read_rules(folder.root)
+        self.folder, self.base, self.rules = folder, base, rules
 
     def file_at(self, path: str) -> Path | None:
         inside = path.startswith(self.base)

@@ -1,19 +1,17 @@
-"""A built folder's ``_redirects`` file, as Netlify, Cloudflare Pages and GitLab Pages read it."""
+"""Netlify's redirects. Cloudflare Pages and GitLab Pages read its ``_redirects`` file too."""
 
 import re
-from pathlib import Path
+from collections.abc import Iterator
 from typing import NamedTuple
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
-from pytest_healthcheck.core.settings import Limits
-from pytest_healthcheck.core.textfile import Unreadable, read_text
+from pytest_healthcheck.website.gather.script.values import Value, get, items
 
 # A rule with more fields depends on a query, a country or a role, so it matches no plain link.
 _RULE = re.compile(
     r"^[ \t]*(/\S*)[ \t]+((?:/|https?:)\S*)(?:[ \t]+(\d{3})!?)?[ \t]*(?:#.*)?$", re.M
 )
 _PLACEHOLDER = re.compile(r":([A-Za-z]\w*)")
-_KEPT = "".join(map(chr, range(0x21, 0x7F)))
 
 
 class Rule(NamedTuple):
@@ -22,25 +20,23 @@ class Rule(NamedTuple):
     target: str
     status: int
 
-
-def read_rules(root: Path) -> list[Rule]:
-    try:
-        text = read_text(root / "_redirects", Limits.file_bytes).text
-    except Unreadable:
-        return []
-    return [
-        Rule(_segments(source), target, int(status or 301))
-        for source, target, status in _RULE.findall(text)
-    ]
+    def target_of(self, path: str) -> str | None:
+        values = _values(self.source, _segments(path), path.endswith("/"))
+        return None if values is None else _filled(self.target, values)
 
 
-def first_match(rules: list[Rule], path: str) -> tuple[str, int] | None:
-    """Give the target, with its placeholders filled, and the status."""
-    segments = _segments(path)
-    for rule in rules:
-        if (values := _values(rule.source, segments, path.endswith("/"))) is not None:
-            return quote(_filled(rule.target, values), _KEPT), rule.status
-    return None
+def in_redirects_file(text: str) -> Iterator[Rule]:
+    for source, target, status in _RULE.findall(text):
+        yield Rule(_segments(source), target, int(status or 301))
+
+
+def in_config(config: Value) -> Iterator[Rule]:
+    for entry in items(get(config, "redirects")):
+        source, target, status = (get(entry, key) for key in ("from", "to", "status"))
+        is_plain = not (get(entry, "query") or get(entry, "conditions"))
+        if is_plain and isinstance(source, str) and isinstance(target, str) and source[:1] == "/":
+            code = status if isinstance(status, int) and 200 <= status < 600 else 301
+            yield Rule(_segments(source), target, code)
 
 
 def _segments(path: str) -> tuple[str, ...]:

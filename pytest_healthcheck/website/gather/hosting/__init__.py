@@ -1,0 +1,1 @@
+"""Serves a built folder as its real host would."""

@@ -1,0 +1,49 @@
+"""Finds the redirects and rewrites that a built folder's host would apply."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import quote
+
+from pytest_healthcheck.core.errors import CheckError
+from pytest_healthcheck.core.settings import Limits, Settings
+from pytest_healthcheck.core.textfile import Unreadable, read_text
+from pytest_healthcheck.website.gather.hosting import netlify, vercel
+from pytest_healthcheck.website.gather.script.values import Unknown, Value
+from pytest_healthcheck.website.gather.stack.files import read_data
+
+Rule = netlify.Rule | vercel.Rule
+
+_KEPT = "".join(map(chr, range(0x21, 0x7F)))
+
+
+def read_rules(built: Path, settings: Settings) -> list[Rule]:
+    above = (folder for folder in built.parent.parents if folder.is_relative_to(settings.root))
+    folders, limits = (built, built.parent, *above), settings.limits
+    return [
+        *netlify.in_redirects_file(_text(built / "_redirects", limits)),
+        *netlify.in_config(_nearest("netlify.toml", folders, limits)),
+        *vercel.in_config(_nearest("vercel.json", folders, limits)),
+    ]
+
+
+def first_match(rules: Iterable[Rule], path: str) -> tuple[str, int] | None:
+    """Give the target, with its placeholders filled, and the status."""
+    for rule in rules:
+        if (target := rule.target_of(path)) is not None:
+            return quote(target, _KEPT), rule.status
+    return None
+
+
+def _text(file: Path, limits: Limits) -> str:
+    try:
+        return read_text(file, limits.file_bytes).text if file.is_file() else ""
+    except Unreadable as error:
+        raise CheckError(f"the site's redirects are not known: {file.name} {error}") from None
+
+
+def _nearest(name: str, folders: Iterable[Path], limits: Limits) -> Value:
+    file = next((folder / name for folder in folders if (folder / name).is_file()), None)
+    config = read_data(file, limits) if file else None
+    if isinstance(config, Unknown):
+        raise CheckError(f"the site's redirects are not known: {config.why}")
+    return config
