@@ -140,6 +140,11 @@ WORDS = st.one_of(st.one_of(ROLES), st.sampled_from(OTHERS.split()))
 SENTENCES = st.lists(WORDS, max_size=10).map(" ".join)
 
 
+@pytest.mark.parametrize("odd", ["²", "①", "8²", "8.²", "٨٠", "read//write", "a///b"])
+def test_odd_digits_and_slashes_are_only_words(odd):
+    assert not clash(f"Keep lines under {odd} characters.", "Write clear names.")
+
+
 @given(SENTENCES | st.text(max_size=30))
 def test_any_sentence_can_be_read(sentence):
     tokens = lexicon().tokens(sentence)

@@ -238,7 +238,7 @@ def _unknown(word: str, stemmed: str, name: bool) -> Token:
     if word in _PUNCTUATION:
         return Token(_PUNCTUATION[word], word)
     word = _NUMBERS.get(word, word)
-    if word[0].isdigit() and not name:
+    if word[0].isdecimal() and not name:
         return Token(Role.NUMBER, word, word)
     return Token(Role.TERM, word, stemmed, name)
 
@@ -254,7 +254,7 @@ def _pieces(text: str) -> Iterator[tuple[str, bool]]:
         if piece[0] == "`":
             yield from ((f"`{_plain(part)}`", True) for part in word[1:-1].split())
         elif "/" in word and word.replace("/", "").isalpha() and "/" not in (word[0], word[-1]):
-            yield from ((part, False) for part in re.split("(/)", word))
+            yield from ((part, False) for part in re.split("(/)", word) if part)
         elif len(word) > 1 and ("/" in word or "." in word) and not word.replace(".", "").isdigit():
             yield _plain(word), True
         else:
