@@ -62,9 +62,8 @@ def settings_are_json(harness: Harness, tree: Tree) -> Findings:
         if file.unreadable:
             yield cannot_load(file)
         elif file.fault:
-            yield fail(
-                "invalid", file.path, str(file.fault), at=Location(file.path, file.fault.line)
-            )
+            at = Location(file.path, file.fault.line)
+            yield fail("invalid", file.path, str(file.fault), at=at, cause="unreadable")
 
 
 @check(

@@ -129,3 +129,10 @@ def test_mcp_servers():
 @pytest.mark.parametrize(("text", "code"), [("{", "invalid"), ('{"servers": {}}', "malformed")])
 def test_an_mcp_file_that_does_not_load(text, code):
     assert judge_files("wiring.mcp", {".mcp.json": text}).codes == [("FAIL", code, ".mcp.json")]
+
+
+def test_settings_that_do_not_parse_share_their_cause_with_s2():
+    files = {".claude/settings.json": '{"hooks": {},}'}
+    (told,), (echo,) = (judge_files(check, files).findings for check in ("S2", "wiring.hooks"))
+    assert told.cause
+    assert (echo.cause, echo.subject) == (told.cause, told.subject)
