@@ -36,6 +36,6 @@ def paths_exist(harness: Harness, locator: Locator) -> Findings:
                 found.add(reference.path)
             else:
                 excused.setdefault(reference.path, f"{at} {reference.path} {reference.excuse}")
-    yield Note(f"{len(found)} found")
+    yield Note(f"existing paths: {len(found)}")
     if excused:
-        yield Note(f"{len(excused)} need not exist", tuple(excused.values()))
+        yield Note(f"absent but excused: {len(excused)}", tuple(excused.values()))

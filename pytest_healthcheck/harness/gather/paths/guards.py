@@ -9,7 +9,11 @@ from pytest_healthcheck.harness.gather.paths.mentions import Mention
 from pytest_healthcheck.harness.gather.vocabulary import wording
 
 _NEAR = 90
-_OUTSIDE = re.compile(r"(?<![\w.])(?:~/|\$\{?[A-Z_]+\}?/|/(?:etc|var|opt|tmp|home|Users)/|%\w+%)")
+_OUTSIDE = re.compile(
+    r"(?<![\w.])(?:~/|\$\{?[A-Z_]+\}?/|/(?:etc|var|opt|tmp|home|Users)/|%\w+%|[A-Z]:\\)"
+)
+_OUTSIDE_FOLDER = re.compile(r"\b(?:at|in|under) `?~/[^\s`]*/(?![^\s`.,])")
+_IN_QUOTATION = re.compile(r"""(?<![^\s(_*])["“]\w[^"”]* [^"”]* [^"”]*$""")
 _FEW_WORDS = r"(?:[^\w|)]*+[\w'./-]++){0,3}?(?:[^\w|)]|\b(?:and|or)\b)*+$"
 _NEAR_UNSPACED = 24
 _NEAR_WORDS = 6
@@ -45,9 +49,12 @@ def guard_of(mention: Mention, document: Document, is_cited: bool) -> str:
         found = (
             found
             or wording("example", _FEW_WORDS).search(before)
+            or wording("opening", start=r"^\W*").search(mention.before)
             or wording("just-before", _OTHER_PATHS).search(before)
             or wording("just-after", start=r"^[ (]*").search(after)
         )
+        if not found and _IN_QUOTATION.search(mention.before):
+            return "a quotation"
     if mention.kind == "argument" and "." in mention.written.rpartition("/")[2]:
         found = found or wording("sample-run").search(before)
     return (
@@ -80,6 +87,23 @@ def stands_by_outside_path(mention: Mention) -> bool:
     block = mention.block
     texts = (block.text, *(lead.text for lead in block.leads), *block.headings[-1:])
     return any(_OUTSIDE.search(text.source) for text in texts)
+
+
+def is_under_outside_folder(mention: Mention, document: Document) -> bool:
+    """Whether its section, or one around it, says that its files are in the home folder."""
+    headings = mention.block.headings
+    return any(headings[: len(section)] == section for section in _outside_sections(document))
+
+
+@lru_cache(maxsize=1)
+def _outside_sections(document: Document) -> list[tuple[Inline, ...]]:
+    return [
+        block.headings
+        for block in document.blocks
+        if block.kind == "paragraph"
+        and len(block.headings) > 1
+        and _OUTSIDE_FOLDER.search(block.text.source)
+    ]
 
 
 def _words(found: re.Match[str] | None) -> str:

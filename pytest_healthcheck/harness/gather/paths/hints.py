@@ -4,6 +4,7 @@ import posixpath
 from difflib import get_close_matches
 
 from pytest_healthcheck.harness.gather.inventory import Inventory
+from pytest_healthcheck.harness.gather.paths.shape import extension
 from pytest_healthcheck.harness.gather.tree import Tree
 from pytest_healthcheck.harness.gather.vocabulary import path_words
 
@@ -21,9 +22,15 @@ def whereabouts(path: str, tree: Tree, inventory: Inventory) -> str:
         for found in inventory.named(name)
         if found.rstrip("/").rpartition("/")[2] == name and _is_aside(found) == _is_aside(path)
     ]
+    # A module that grows becomes a folder of its name.
+    module = posixpath.splitext(path)[0]
+    packages = [found for found in inventory.ending_in(module) if found.endswith("/")]
+    if folder and extension(path, "source") and len(packages) == 1:
+        return f"now the folder {packages[0]}?"
     if namesakes:
         best = max(namesakes, key=lambda found: len(parts.intersection(found.split("/"))))
-        if len(namesakes) <= 3 or len(parts.intersection(best.split("/"))) > 1:
+        # Of a common name such as index.ts, only the folder around it tells which is meant.
+        if len(namesakes) <= 3 or posixpath.basename(folder) in best.split("/")[:-1]:
             return f"moved to {best}?"
     others = [other for other in tree.entries(folder) if other != name]
     stem = posixpath.splitext(name)[0]

@@ -17,6 +17,7 @@ from pytest_healthcheck.harness.gather.paths import shape
 from pytest_healthcheck.harness.gather.paths.guards import (
     cites,
     guard_of,
+    is_under_outside_folder,
     lasting_guard_of,
     points_at,
     stands_by_outside_path,
@@ -30,6 +31,9 @@ from pytest_healthcheck.harness.gather.vocabulary import path_words, wording
 
 _MOST_HINTS = 200
 _MANY_FOLDERS = 3
+_GUARDED = "is guarded by"
+_NAME_ALONE = "is a name alone"
+_LISTED = re.compile(r"§(?:,|,? and) ¤|¤(?:,|,? and) §")
 
 
 @dataclass(frozen=True)
@@ -61,8 +65,9 @@ class Locator:
         if len(listed := list(islice(mentions, most + 1))) > most:
             raise CheckError(f"{document.path} names more than {most:,} paths (limits.paths)")
         found = [known for mention in listed if (known := self._locate(mention, document))]
+        found = _with_listed_names(found)
         lasting = {
-            key: f"is guarded by {guard!r} on line {known.mention.line}"
+            key: f"{_GUARDED} {guard!r} on line {known.mention.line}"
             for known in found
             if known.excuse and (guard := lasting_guard_of(known.mention))
             for key in (known.place, posixpath.basename(known.place))
@@ -70,8 +75,20 @@ class Locator:
         excuses = (
             dict.fromkeys(self._other_layouts(found), "is of other projects' layouts") | lasting
         )
+        # In "instead of `a x.txt`, run `b x.txt`", the guard holds for the second too.
+        nearby = {
+            (known.place, known.mention.line): known.excuse
+            for known in found
+            if known.excuse.startswith(_GUARDED)
+        }
         return [
-            replace(known, excuse=excuses.get(known.place, "")) if known.is_dead else known
+            replace(
+                known,
+                excuse=excuses.get(known.place)
+                or nearby.get((known.place, known.mention.line), ""),
+            )
+            if known.is_dead
+            else known
             for known in found
         ]
 
@@ -148,11 +165,13 @@ class Locator:
             # Skills and commands show the links of the documents that they write.
             guard = guard_of(mention, document, is_cited=is_instruction and cites(mention))
         if guard:
-            return f"is guarded by {guard!r}"
+            return f"{_GUARDED} {guard!r}"
         if mention.is_pointer:
             return ""
+        if "/" not in path and is_under_outside_folder(mention, document):
+            return "stands beside a path outside the project"
         if mention.kind == "code" and "/" not in path and not _is_named_for_reading(path, mention):
-            return "is a name alone"
+            return _NAME_ALONE
         if self._is_work_product(known):
             return "is made as the work goes on"
         if is_anchored or is_usual(shape.top_of(path)):
@@ -173,11 +192,17 @@ class Locator:
             is_record = extension(known.place) in ("md", "json", "jsonl") and len(parts) > 1
             if not is_record or points_at(known.mention, is_source=False):
                 return False
-        elif not path_words("names", "work-folders").isdisjoint(parts):
+        elif path_words("names", "work-folders") & {*parts} or self._holds_records(known.place):
             return True
         texts = (file.text for file in self._harness.extensions if known.place in file.text)
         leads = (text[-80:] for whole in texts for text in whole.split(known.place)[:-1])
         return any(map(wording("making", r"s?\b[^\n.]*(?<![\w/-])$").search, leads))
+
+    def _holds_records(self, folder: str) -> bool:
+        """Whether the harness gives a pattern for the names of its documents: ``<topic>.md``."""
+        pattern = re.compile(rf"{re.escape(folder)}/[\w-]*(?:[<{{\[]|YYYY|NNN)[^\s/`]*\.md\b")
+        files = (*self._harness.instructions, *self._harness.extensions)
+        return any(pattern.search(file.text) for file in files)
 
     def _foreign(self, path: str, mention: Mention) -> str:
         """Excuse a path that nothing ties to the project, whose root lacks its first folder."""
@@ -192,7 +217,10 @@ class Locator:
             return "has no tie to the project"
         if not rest:
             return "is a tool's own folder" if top.startswith(".") and not is_usual(top) else ""
-        if sum(f"/{found}".endswith(f"/{top}/") for found in self._inventory.named(top)) >= 3:
+        alike = sum(f"/{found}".endswith(f"/{top}/") for found in self._inventory.named(top))
+        if alike >= _MANY_FOLDERS and self._inventory.ending_in(
+            posixpath.dirname(f"{top}/{rest.rstrip('/')}")
+        ):
             return "describes many folders"
         second = rest.partition("/")[0]
         starts_a_project = is_usual(second) or posixpath.splitext(second)[0].isupper()
@@ -212,9 +240,32 @@ class Locator:
         return tuple(f"{folder}/" for folder in folders if not self._tree.entries(folder))
 
 
+def _with_listed_names(found: list[Reference]) -> list[Reference]:
+    """A name alone is a file's where it is listed with files of its kind that exist."""
+    kinds = {
+        (known.mention.line, extension(known.path, "source"))
+        for known in found
+        if known.exists and "/" not in known.path
+    }
+
+    def is_listed(known: Reference) -> bool:
+        mention, kind = known.mention, extension(known.path, "source")
+        is_alike = kind not in ("", "js", "md") and (mention.line, kind) in kinds
+        return is_alike and bool(_LISTED.search(f"{mention.before}¤{mention.after}"))
+
+    return [
+        replace(known, excuse="") if known.excuse == _NAME_ALONE and is_listed(known) else known
+        for known in found
+    ]
+
+
 def _is_named_for_reading(name: str, mention: Mention) -> bool:
     if name in path_words("names", "manifests"):
-        return True
+        # Dockerfile is also the word for a kind of file.
+        is_definite = re.search(r"\b(?:the|root|our) $", mention.before, re.IGNORECASE)
+        return bool(extension(name) or is_definite) or points_at(mention, is_source=True)
+    if shape.is_sample(name):
+        return mention.before.lower().endswith("copy ")
     # Libraries are called chart.js as files are.
     is_source = extension(name, "source") not in ("", "js", "mjs", "cjs")
     is_library = re.fullmatch(r"[A-Z][a-z]+\.(?:js|sql)", name)

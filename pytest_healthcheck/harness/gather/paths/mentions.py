@@ -59,7 +59,9 @@ class Mention:
 def pointers_in(inline: Inline, block: Block) -> Iterator[Mention]:
     """Find imports and links, which say beyond doubt that they point at something."""
     for span, start, path in imports_in(inline):
-        yield _in_text(path, "import", span, start, start + len(path) + 1, inline, block)
+        # An import loads no folder, so one that names a folder is a path like any other.
+        kind: Kind = "code" if path.endswith("/") else "import"
+        yield _in_text(path, kind, span, start, start + len(path) + 1, inline, block)
     for span in inline.links:
         if not span.struck:
             path = unquote(re.split(r"[#?]", span.target)[0])

@@ -62,6 +62,11 @@ def is_placeholder(path: str) -> bool:
     return bool(wording("placeholder").search(path))
 
 
+def is_sample(path: str) -> bool:
+    """Whether it is there to be copied, as ``.env.example`` is."""
+    return extension(path) in ("example", "sample", "template")
+
+
 def is_made(path: str) -> bool:
     """Whether a build, a tool or one person makes it."""
     parts = path.split("/")
