@@ -62,15 +62,22 @@ def _opposed_orders(orders: list[tuple[Statement, Order]]) -> Iterator[Conflict]
 
 
 def _is_sure(one: Statement, other: Statement) -> bool:
-    """Out of a long paragraph, trust only an action that is spelt out and the same in both."""
-    if one.is_brief and other.is_brief:
-        return True
-    first, second = (s.directive for s in (one, other) if isinstance(s.directive, Order))
-    if second.stance is Stance.MUST and second.force is not Force.FIRM and not other.is_brief:
-        return False
-    terms = essence(first.action.terms)
-    on_autonomy = second.stance is Stance.ALONE and terms <= lexicon().standalone
-    return terms == essence(second.action.terms) and (len(terms) > 1 or on_autonomy)
+    """Where a reading is weak, trust only an action that is the same in both rules."""
+    limit, order = (s.directive for s in (one, other) if isinstance(s.directive, Order))
+    words, terms = lexicon(), essence(limit.action.terms)
+    is_same = terms == essence(order.action.terms)
+    if not (one.is_brief and other.is_brief):
+        if order.stance is Stance.MUST and order.force is not Force.FIRM and not other.is_brief:
+            return False
+        on_autonomy = order.stance is Stance.ALONE and terms <= words.standalone
+        return is_same and (len(terms) > 1 or on_autonomy)
+    if limit.inferred:
+        return is_same
+    is_lone_verb = len(terms) == 1 and terms <= words.verbs - words.standalone
+    if is_lone_verb and limit.stance is Stance.NEVER:
+        # "Do not edit them" leaves its object to the context.
+        return limit.action.terms == order.action.terms and order.action.moment <= words.routine
+    return True
 
 
 def _rival_values(one: Statement, other: Statement) -> str:

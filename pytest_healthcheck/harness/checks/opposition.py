@@ -122,7 +122,10 @@ def _same_object(wanted: Action, held: Action) -> bool:
 
 def _bans_any(order: Order, held: Action) -> bool:
     """A ban on posting anything covers each thing that an order says to post."""
-    return order.stance is Stance.MUST and held.core <= held.sweeping & order.action.core
+    is_verb = held.core <= lexicon().verbs
+    return (
+        order.stance is Stance.MUST and is_verb and held.core <= held.sweeping & order.action.core
+    )
 
 
 def _same_direction(wanted: Action, held: Action) -> bool:

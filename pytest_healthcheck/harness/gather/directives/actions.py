@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice, product
 
-from pytest_healthcheck.harness.gather.directives.clauses import is_verb
+from pytest_healthcheck.harness.gather.directives.clauses import is_verb, opens_order
 from pytest_healthcheck.harness.gather.directives.model import Action, Terms, Timing
 from pytest_healthcheck.harness.gather.directives.words import (
     Role,
@@ -38,6 +38,8 @@ class Phrase:
     opener: Token | None = None
     items: list[list[Token]] = field(default_factory=lambda: [[]])
     sweeping: bool = False
+    verbs: list[Token] = field(default_factory=list)
+    """The words that open a later item and are sure to be verbs."""
     _growing: int = 1
 
     def add(self, word: Token, is_alternative: bool = False) -> None:
@@ -71,6 +73,8 @@ def phrases_of(clause: Tokens) -> list[Phrase]:
         if token.meaning:
             is_passive = token.meaning in lexicon().light and has(clause[:at][-1:], Role.COPULA)
             word = token._replace(role=Role.COPULA) if is_passive else token
+            is_later_item = bool(last.items[1:]) and not last.items[-1]
+            last.verbs += [word] * (is_later_item and opens_order(clause[:at], clause[at:]))
             last.add(word, is_alternative=clause[at - 1].text == "/")
         elif token.role is Role.EVERY or token.text in ("whenever", "every time", "each time"):
             if token.role is Role.AFTER:
@@ -129,8 +133,12 @@ def actions(found: list[Phrase]) -> Iterator[Action]:
     lists = [_shared(found[0]), *(_readings(phrase) for phrase in found[1:])]
     for reading in islice(product(*lists), _MOST_READINGS):
         action = _action(list(zip(found, reading, strict=True)))
-        if action.core and (_has_object(reading[0]) or _is_complete(action)):
+        if _names_something(action) and (_has_object(reading[0]) or _is_complete(action)):
             yield action
+
+
+def _names_something(action: Action) -> bool:
+    return any(not term.isdigit() for term in action.core - lexicon().vague)
 
 
 def _has_object(tokens: Tokens) -> bool:
@@ -139,7 +147,7 @@ def _has_object(tokens: Tokens) -> bool:
 
 def _is_complete(action: Action) -> bool:
     """Unlike "never commit", "never delete" leaves its object to the context."""
-    terms = (action.terms | action.moment) - {"directly"}
+    terms = action.terms - {"directly"}
     return len(terms) > 1 or not terms <= lexicon().verbs - lexicon().standalone
 
 
@@ -163,7 +171,11 @@ def _shared(phrase: Phrase) -> list[list[Token]]:
         return [*([*item, *last[1:]] for item in items[:at]), *later]
     # In "edit logs or caches directly", the adverb holds for each.
     adverb = [token for token in last[-1:] if token.meaning in _WAYS]
-    whole = (item if is_verb(item[0]) and item[1:] else [first[0], *item] for item in items)
+    has_verb = (
+        is_verb(item[0]) and item[1:] and (item is first or item[0] in phrase.verbs)
+        for item in items
+    )
+    whole = (item if own else [first[0], *item] for item, own in zip(items, has_verb, strict=True))
     return [[*item, *adverb] for item in whole]
 
 
@@ -244,8 +256,11 @@ def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
         return frozenset().union(*parts) - implied
 
     core, places = under(None), under(Role.PLACE, Role.TOWARD, Role.SOURCE, Role.WITHOUT)
+    said = meanings(reading[0][1])
+    if len(core) == 1 and core <= words.verbs - words.standalone:
+        # To delete a branch is not to delete a file.
+        core |= said & words.generic & words.standalone
     if core <= words.narrowing:
-        said = meanings(reading[0][1])
         core |= said & words.generic & words.standalone
         if _terms_after(("for", "about"), reading):
             # An entry for a test is no test.
@@ -253,7 +268,10 @@ def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
         # "Tests must run" orders nothing about tests, and "mocks are not to be used" does.
         is_passive = any(token.text.endswith("ed") for token in reading[0][1])
         only_subject = places == _terms_after(("subject",), reading) and not is_passive
-        if not core and (only_subject or not said & (words.light.keys() | implied)):
+        # "Use for new features" and "do not run on forks" leave out what.
+        is_elliptic = "run" in said or places == _terms_after(("for",), reading)
+        lacks_verb = not said & (words.light.keys() | implied)
+        if not core and (only_subject or lacks_verb or (is_elliptic and len(said) == 1)):
             return Action(core)
     timed = [_timing(p.opener) for p, _ in reading if p.opener and p.role in _TIMINGS]
     manners = (words.light.get(token.meaning, "any") for token in reading[0][1])

@@ -12,11 +12,13 @@ from pytest_healthcheck.harness.gather.directives.words import (
     has,
     lexicon,
     meanings,
+    term,
 )
 
 OPENERS = (Role.BEFORE, Role.AFTER, Role.CONDITION, Role.PLACE)
 _SILENT = (Role.FILLER, Role.DETERMINER)
 _RESTARTS = (Role.NEGATION, Role.DUTY, Role.LEAVE, Role.NEEDLESS, Role.PREFERENCE)
+_LIMITS = (Role.BEFORE, Role.CONDITION, Role.WITHOUT, Role.EXCEPTION)
 _MODALS = ("must", "should", "may", "can", "need")
 _SUBJECTS = ("it", "they", "this", "that", "we", "i", "there", "the user")
 _COMMA = Token(Role.COMMA, ",")
@@ -39,7 +41,7 @@ def opening(tokens: Tokens) -> Token | None:
 def clauses(tokens: Tokens) -> list[list[Token]]:
     """Give the clauses of a text. A bare "ask first" or "no exceptions" joins the one before."""
     found: list[list[Token]] = []
-    for case, sentence in _sentences(_without_asides(tokens)):
+    for case, sentence in _sentences(_without_asides(_with_plain_words(tokens))):
         setting = [Token(Role.CONDITION, "if"), *case, _COMMA] if case else []
         for part in _split(sentence, Role.BREAK):
             if (first := opening(part)) and first.role is Role.EXCEPTION and found:
@@ -87,6 +89,17 @@ def _split(tokens: Tokens, role: Role) -> Iterator[list[Token]]:
     yield part
 
 
+def _with_plain_words(tokens: Tokens) -> Tokens:
+    """Take the role from words that have none here: "code examples", "immediately after"."""
+    plain = list(tokens)
+    for at, (one, other) in enumerate(pairwise(tokens)):
+        if other.text in ("example", "examples") and one.role in (Role.TERM, Role.DETERMINER):
+            plain[at + 1] = term("example")
+        elif one.text == "immediately" and other.role in (Role.BEFORE, Role.AFTER):
+            plain[at] = term(one.text) if has(tokens[:at], Role.NEGATION) else one
+    return plain
+
+
 def _without_asides(tokens: Tokens) -> list[Token]:
     """Drop brackets, but keep those that limit the sentence or give its stance."""
     kept: list[Token] = []
@@ -125,6 +138,10 @@ def _labelled(tokens: list[Token]) -> list[Token]:
         return []
     if not then or first.role is Role.EXAMPLE:
         return label
+    is_marked = first.role in STANCE_ROLES and not first.text[0].isalnum()
+    if is_marked and then.name and meanings(label) and not any(map(is_verb, label)):
+        # After a cross or a tick, "Title: `wip`" shows a sample.
+        return []
     if is_stance_only(text) and has(text[-1:], Role.PRONOUN) and not has(label, *STANCE_ROLES):
         # "Docstrings: do not write them".
         return [*text[:-1], *label]
@@ -192,7 +209,8 @@ def _digresses(clause: Tokens, token: Token, rest: Tokens) -> bool:
     if token.role is Role.EXAMPLE or token.text == "which":
         # In "libraries such as lodash", the example is all that limits the noun.
         return len(named) != 1
-    if token.text in ("to", "so") and len(named) == 1 and has(clause, Role.NEGATION):
+    is_purpose = (token.text == "to" and named) or (token.text == "so" and len(named) == 1)
+    if is_purpose and has(clause, Role.NEGATION):
         # In "never use retries to hide a bug", the purpose is what is banned.
         return clause[-1].role is Role.COMMA
     if token.text == "to" and named and rest[1:] and is_verb(rest[0]):
@@ -249,5 +267,25 @@ def _starts_anew(clause: Tokens, token: Token, rest: Tokens) -> bool:
     is_bound = has(clause, Role.CONDITION) or (is_relative and has(clause, Role.NEGATION))
     # In "never log, commit or print secrets", the verbs share one object.
     awaits_object = token.text == "or" and all(map(is_verb, terms)) and _are_listed(clause)
-    is_free = not (is_item or in_list or token.text == "/" or is_bound or awaits_object)
-    return is_verb(following) and len(terms) > 1 and is_free
+    # In "do not tag a build or publish it without asking", the limit holds for both.
+    shares_limit = token.text == "or" and has(clause, Role.NEGATION) and has(rest, *_LIMITS)
+    is_joined = is_bound or awaits_object or (shares_limit and not has(clause, *_LIMITS))
+    is_free = not (is_item or in_list or token.text == "/" or is_joined)
+    return len(terms) > 1 and is_free and opens_order(clause, rest[rest.index(following) :])
+
+
+def opens_order(earlier: Tokens, words: Tokens) -> bool:
+    """Tell whether the words after "and", "or" or a comma start with a verb that orders.
+
+    An article shows a verb. Without one, "test" is a noun in "extend the helpers and test
+    harnesses", and so is any word in a list that no order has opened.
+    """
+    if not is_verb(words[0]) or any(token.text == "=" for token in earlier):
+        return False
+    if has(words[1:2], Role.DETERMINER, Role.EVERY, Role.PRONOUN, Role.ALONE):
+        return True
+    is_plain_noun = has(words[1:2], Role.TERM) and not words[1].name and words[1].text[-2:] != "ly"
+    if is_plain_noun and words[0].meaning in lexicon().modifiers:
+        return False
+    first = next((token for token in earlier if token.role is Role.TERM), None)
+    return bool(first and is_verb(first)) or has(earlier, *STANCE_ROLES)

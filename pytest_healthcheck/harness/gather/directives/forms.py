@@ -29,7 +29,7 @@ def is_order(clause: Tokens) -> bool:
     if (
         at is None
         or has(clause, Role.COLON)
-        or any(t.role is Role.COPULA and t.text == ":" for t in clause)
+        or any(t.role is Role.COPULA and t.text in (":", "=") for t in clause)
     ):
         return False
     lead, first, rest = main[:at], main[at], main[at + 1 :]
@@ -50,6 +50,13 @@ def is_order(clause: Tokens) -> bool:
     if not has_predicate and any(token.text in _PLACING for token in rest[:3]):
         return not has(clause, *STANCE_ROLES) or _has_ruling_predicate(clause, at)
     return _has_ruling_predicate(clause, at)
+
+
+def is_afterthought(clause: Tokens) -> bool:
+    """Tell "not a cache", "can not resume" and "never the old one", which lack their subject."""
+    first = clause[0].text
+    describes = first in ("can", "can not", "does not") and not has(clause, Role.CONSENT)
+    return describes or first == "not" or (first == "never" and has(clause[1:2], Role.DETERMINER))
 
 
 def _is_passive(rest: Tokens) -> bool:

@@ -67,6 +67,8 @@ class Order:
     """It rules out exceptions."""
     emphatic: bool = False
     """It says "never" or "forbidden", and not only "do not"."""
+    inferred: bool = False
+    """It is not spelt out: "X rather than Y" only implies a ban on Y."""
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from pytest_healthcheck.harness.gather.directives.words import (
     Role,
     Token,
     Tokens,
+    find,
     has,
     lexicon,
     meanings,
@@ -32,6 +33,9 @@ from pytest_healthcheck.harness.gather.model import Harness
 _COLON, _COMMA = Token(Role.COLON, ":"), Token(Role.COMMA, ",")
 _QUOTATION = re.compile(r'"[^"]*\s[^"]*"|“[^”]*\s[^”]*”')
 _NUMBERING = re.compile(r"^(?:\[[ xX]\]|[\d.]+[.)]?)\s+(?=[A-Z])|\[[A-Z]{3}[\w:]*\]")
+_TAG = re.compile(r"(`[^`]*`)|</?(?:details|summary|br|b|i|em|strong|p|sub|sup|kbd)>")
+_NO_RULE = re.compile(r"\[[^\]]*\]$|`--?[a-z][^`]*`(?:(?:,| or| /) `[^`]+`)* ?[-–—→]")
+"""A template's blank, or what an option of a command does."""
 _STEP = re.compile(r"[\s>]*(?:\d+[.)]|[-*+] \[[ xX]\])\s")
 _LEGEND = re.compile(r"`[^`]+`(?:(?:,| or| /) `[^`]+`)* ?[-–—:|→]|[^`]+[-–—:|→] `[^`]+`\.?$")
 _BRIEF = 220
@@ -77,7 +81,9 @@ def read_statements(harness: Harness) -> Statements:
 @lru_cache(maxsize=1024)
 def _tokens(text: str) -> Tokens:
     # Words in quotation marks are shown, not said.
-    return lexicon().tokens(_QUOTATION.sub(_as_name, _NUMBERING.sub("", text[:_LONGEST])))
+    text = _NUMBERING.sub("", text[:_LONGEST])
+    text = _TAG.sub(r"\1", text) if "<" in text else text
+    return lexicon().tokens(_QUOTATION.sub(_as_name, text))
 
 
 def _as_name(quotation: re.Match[str]) -> str:
@@ -103,6 +109,8 @@ def _statements(document: Document, base: Scope, name: Inline | None) -> Iterato
     leads = {block.lead for block in document.blocks if block.depth}
     for block, following in zip_longest(document.blocks, document.blocks[1:]):
         if block.kind in ("code", "comment") or "~~" in block.text.source:
+            continue
+        if _NO_RULE.match(block.text.plain):
             continue
         if block in leads and (block.text.plain.endswith(":") or _is_caption(block)):
             continue
@@ -157,7 +165,8 @@ def _context(scope: Scope, titles: tuple[str, ...]) -> tuple[Scope, Tokens] | No
         elif title.endswith(":") and has(tokens, *STANCE_ROLES, Role.CONDITION):
             # The items are the objects or conditions of this sentence.
             first = opening(tokens)
-            is_setting = first and first.role in OPENERS and not has(tokens, *STANCE_ROLES)
+            ruling = tokens[find(tokens, Role.COMMA) :] if _is_condition(first) else tokens
+            is_setting = first and first.role in OPENERS and not has(ruling, *STANCE_ROLES)
             prefix = [*prefix, *tokens, _COMMA] if is_setting else tokens
         elif title.endswith(":") and has(tokens[-1:], Role.PLACE):
             # After "Look for:", the items are things and no orders.
@@ -165,11 +174,19 @@ def _context(scope: Scope, titles: tuple[str, ...]) -> tuple[Scope, Tokens] | No
         elif ban := _ban_in(tokens):
             # Its subsections hold remedies as often as faults.
             return (scope.under(tokens), ban) if title == titles[-1] else None
+        elif has(tokens[-1:], Role.BAN) and tokens[-1].text.startswith("anti"):
+            # The items under "Common layout anti-patterns" are faults, however they are worded.
+            return None
         elif _offers_remedy(tokens):
             prefix = ()
         else:
             scope = scope.under(tokens)
     return scope, prefix
+
+
+def _is_condition(first: Token | None) -> bool:
+    """In "If there is no lockfile:", the denial is the condition's, and bans nothing."""
+    return first is not None and first.role is Role.CONDITION
 
 
 def _lists_things(title: str, tokens: Tokens) -> bool:
@@ -253,6 +270,9 @@ def _continued(prefix: Tokens, tokens: Tokens) -> Tokens:
         (at for at, t in enumerate(tokens) if t.role in (Role.STOP, Role.BREAK)), len(tokens)
     )
     if _offers_remedy(tokens[:end]) and has(prefix, Role.NEGATION, Role.BAN):
+        return ()
+    if has(prefix, Role.TERM) and meanings(tokens[:end]) <= lexicon().generic:
+        # Under "Never mock:", an item that names nothing in particular leaves no ban on all mocks.
         return ()
     # Under "Never", the rest of an item is a remark or the remedy.
     return [*prefix, *tokens[:end], *(t for t in tokens[end:] if t.role is Role.EXCEPTION)]

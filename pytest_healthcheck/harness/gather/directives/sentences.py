@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from pytest_healthcheck.harness.gather.directives.actions import actions, phrases_of
 from pytest_healthcheck.harness.gather.directives.clauses import clauses, is_inflected, opening
 from pytest_healthcheck.harness.gather.directives.consent import consented_action
-from pytest_healthcheck.harness.gather.directives.forms import is_order, main_part
+from pytest_healthcheck.harness.gather.directives.forms import is_afterthought, is_order, main_part
 from pytest_healthcheck.harness.gather.directives.idioms import plain_form
 from pytest_healthcheck.harness.gather.directives.model import (
     Action,
@@ -39,11 +40,19 @@ def directives_in(tokens: Tokens) -> Iterator[Directive]:
     # In "No classes. Error types are fine.", what follows a ban takes some of it back.
     last_leave = max((at for at, clause in enumerate(found) if _relents(clause)), default=0)
     for at, clause in enumerate(found):
-        first = opening(clause)
-        if first and (first.role is not Role.PERSON or has(clause, Role.CONSENT, Role.PREFERENCE)):
+        if not (first := opening(clause)) or is_afterthought(clause):
+            continue
+        if first.role is not Role.PERSON or has(clause, Role.CONSENT, Role.PREFERENCE):
             earlier = plain_form(clause, earlier)
             for directive in _read(earlier):
-                yield _softened(directive) if at < last_leave else directive
+                if not (at and _leans_back(clause, directive)):
+                    yield _softened(directive) if at < last_leave else directive
+
+
+def _leans_back(clause: Tokens, directive: Directive) -> bool:
+    """In "The branch is frozen. No merges.", the words before say where."""
+    is_bare = isinstance(directive, Order) and len(directive.action.terms) == 1
+    return is_bare and clause[0].text == "no" and not has(clause, Role.ABSOLUTE)
 
 
 def _relents(clause: Tokens) -> bool:
@@ -88,9 +97,8 @@ def _read(clause: list[Token]) -> Iterator[Directive]:
             yield from _implied_bans(action)
     if rival and stance in _AFFIRMING:
         force = Force.SOFT if force is Force.SOFT else Force.PLAIN
-        yield from (
-            Order(Stance.NEVER, force, action) for action in actions(with_rival(found, rival))
-        )
+        for action in actions(with_rival(found, rival)):
+            yield Order(Stance.NEVER, force, action, inferred=True)
 
 
 def _only_describes(clause: Tokens, action: Action) -> bool:
@@ -105,7 +113,8 @@ def _implied_bans(action: Action) -> Iterator[Order]:
     for verb, opposite in lexicon().opposites.items():
         if verb in action.core or verb == action.manner:
             core = action.core - {verb} | {opposite}
-            yield Order(Stance.NEVER, Force.PLAIN, replace(action, core=core, manner=""))
+            undoing = replace(action, core=core, manner="")
+            yield Order(Stance.NEVER, Force.PLAIN, undoing, inferred=True)
 
 
 def _ruling_words(clause: Tokens) -> Tokens:
@@ -121,12 +130,19 @@ def _ruling_words(clause: Tokens) -> Tokens:
 
 def _is_order(clause: Tokens, stance: Stance) -> bool:
     """Leave out what only limits an action, and an offer of alternatives."""
-    if len(clause) == 1:
+    if len(clause) == 1 or _points_elsewhere(clause):
         return False
     limited = has(clause, Role.ONLY) and has(clause, *_LINKS, Role.AFTER)
     if limited and stance in (Stance.MUST, Stance.MAY):
         return False
     return is_order(clause) and not (stance is Stance.MUST and _offers_alternatives(clause))
+
+
+def _points_elsewhere(clause: Tokens) -> bool:
+    """What "this file" or "these names" stands for is not in the clause."""
+    main = main_part(clause)
+    said = pairwise(main[find(main, Role.TERM) :])
+    return any(one.text in ("this", "these", "those") and other.meaning for one, other in said)
 
 
 def _offers_alternatives(clause: Tokens) -> bool:

@@ -30,6 +30,8 @@ def stance_of(clause: Tokens) -> tuple[Stance, Force] | None:
     denials = [token for token in clause if token.role in _DENIALS]
     if has(clause, Role.EXCEPTION) or (len(denials) > 1 and not _one_denial(clause)):
         return None
+    if denials and any(token.text in ("solely", "exclusively") for token in clause):
+        return None
     if has(clause, Role.OMISSION):
         return _on_omission(clause, bool(denials))
     if has(clause, Role.NEEDLESS):
@@ -85,6 +87,9 @@ def _on_consent(clause: Tokens) -> tuple[Stance, Force] | None:
     near, far = clause[start:at], clause[:start]
     after = clause[at + 1 :]
     if has(far, Role.EXCEPTION) or (has(after, Role.EXCEPTION) and not has(near, Role.EXCEPTION)):
+        return None
+    if near and near[0].text == "for" and has(far, Role.TERM) and not has(after, Role.BEFORE):
+        # In "submit the plan for approval", submitting is the way to ask.
         return None
     if has(near, Role.NEGATION, Role.NEEDLESS, Role.OMISSION) or has(after, Role.NEEDLESS):
         # "Never without asking" and "do not skip approval" require it.

@@ -17,6 +17,7 @@ from pytest_healthcheck.harness.gather.directives.words import (
 Bound = Literal["most", "least", "exactly"]
 
 _SECONDS = {"ms": 0.001, "s": 1, "second": 1, "minute": 60, "hour": 3600, "day": 86400}
+_FEW = 24
 _BELOW = ("under", "below", "within")
 _ABOVE = ("over", "above", "+")
 _OPPOSITE: dict[Bound, Bound] = {"most": "least", "least": "most"}
@@ -101,6 +102,8 @@ def amounts(clause: Tokens, denied: bool) -> Iterator[Amount]:
         return
     terms = {t.meaning for t in clause if t.role is Role.TERM and t.meaning not in words.light}
     terms -= words.measures | (words.generic - {"file"}) | words.narrowing
+    if "coverage" in terms:
+        terms |= meanings(clause) & {"branch", "statement"}
     scale = next((_SECONDS[unit] for unit in sorted(terms) if unit in _SECONDS), None)
     quantity = _quantity(terms, counts_lines="line" in meanings(clause[at + 1 : at + 2]))
     is_setting = bool(quantity & words.settings)
@@ -113,7 +116,9 @@ def amounts(clause: Tokens, denied: bool) -> Iterator[Amount]:
     parts = [float(part) for part in clause[at].text.replace(",", "").split(".")]
     if scale or "percent" in terms:
         parts = [float(".".join(clause[at].text.replace(",", "").split(".")[:2])) * (scale or 1)]
-    yield Amount(quantity, bound, tuple(parts))
+    # A few columns are those of a table or a page.
+    if "column" not in {token.text.removesuffix("s") for token in clause} or parts[0] > _FEW:
+        yield Amount(quantity, bound, tuple(parts))
 
 
 def _bound(clause: Tokens, at: int) -> Bound:

@@ -89,6 +89,7 @@ _PUNCTUATION = {
     "/": Role.CONJUNCTION,
     "·": Role.COMMA,
     ":": Role.COLON,
+    "=": Role.COPULA,
     "(": Role.OPEN,
     ")": Role.CLOSE,
     **dict.fromkeys((";", "—", "–", "-", "--", "|"), Role.BREAK),
@@ -104,7 +105,7 @@ _PIECE = re.compile(
       | (?<![\w.])[\w.-]+/(?!\w)
       | \d+(?:[.,]\d+)*
       | (?<!\w)(?:[Rr]e-|\.)?\w+(?:\.\w+)*(?:\+\+|\#)?
-      | [-=]>|[<>]=?|(?<=\s)--?(?=\s)|[,:;()—–|·→.!?%&+≤≥/❌🚫⛔✗✘✅✓✔]""",
+      | [-=]>|[<>]=?|(?<=\s)(?:--?|=)(?=\s)|[,:;()—–|·→.!?%&+≤≥/❌🚫⛔✗✘✅✓✔]""",
     re.VERBOSE,
 )
 _CONTRACTED = re.compile(r"['’]|\.[gGeE]\b|annot|ANNOT")
@@ -164,6 +165,8 @@ class Lexicon:
         self.areas = self._classes(words["areas"])
         self.verbs = self._terms(words["verbs"]).union(self.light)
         self.standalone = self._terms(words["standalone"])
+        self.modifiers = self._terms(words["modifiers"])
+        self.vague = self._terms(words["vague"])
         self.generic = self._terms(words["generic"])
         self.records = self._terms(words["records"])
         self.narrowing = self._terms(words["narrowing"])
