@@ -130,7 +130,8 @@ def _dead_ends(harness: Harness, table: Table, own: set[str]) -> Findings:
         return
     source = "the user's own ~/.claude" if says_so or not is_local else ""
     for name, at in named:
-        if slug(name.text) not in own:
+        is_step = name.doubtful and not (harness.wiki_layout or get_close_matches(name.text, own))
+        if slug(name.text) not in own and not is_step:
             yield _dead_end(harness, name, at, own, "a plugin" if harness.plugins else source)
 
 

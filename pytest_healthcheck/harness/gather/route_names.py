@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pytest_healthcheck.harness.gather.english import phrases, word_lists
@@ -33,6 +33,8 @@ class Name:
     kind: Kind
     """Empty where the route does not say."""
     slashed: bool = False
+    doubtful: bool = False
+    """It is a plain word in a chain, and may be a step as well as a name: "triage -> reviewer"."""
 
     def __str__(self) -> str:
         return f"/{self.text}" if self.slashed else self.text
@@ -47,13 +49,15 @@ def names_in(route: str, kind: Kind, terse: bool) -> Iterator[Name]:
     route = _ASIDE.sub(" ", route)
     for name in _SLASHED.findall(route):
         yield Name(name, "skill", slashed=True)
-    for link in _ARROW.split(route):
+    links = _ARROW.split(route)
+    for link in links:
         steps = [" ".join(step.split()) for step in _SEPARATOR.split(link) if step.strip()]
         only_names = all(" " not in step for step in steps)
         for step in steps:
             found = _name(step, kind, terse and only_names)
             if found and slug(found.text) not in phrases(word_lists("routing")["not-names"]):
-                yield found
+                is_plain = step == found.text and step.isalpha() and not _DOER.fullmatch(step)
+                yield replace(found, doubtful=is_plain and len(links) > 1)
 
 
 def _name(step: str, kind: Kind, terse: bool) -> Name | None:
