@@ -191,6 +191,8 @@ def test_a_broken_link_is_named_as_one(tmp_path):
         "Read `TOOLS.md` at D:\\kit\\TOOLS.md.",
         "For example, if a guide tells you to start it with `python serve.py`, pick a port.",
         "Instead of `pip install -r dev.txt`, it is faster to run `uv pip install -r dev.txt`.",
+        "[Guide](/Users/kim/shop/docs/guide.md)",
+        "It is packed by a script, output in `web/bundle/`.",
         "Engine repo: `lib/rpc.cpp`",
         "Bump the badge in `docs/home.md` of that repository.",
         "See `other-service/docs/api.md`.",

@@ -137,7 +137,10 @@ class Locator:
     def _may_be_path(self, path: str, mention: Mention) -> bool:
         if path.startswith("/"):
             # Mostly a slash command, a route or a place on the machine.
-            is_rooted = self._tree.is_folder(path.split("/")[1]) or mention.kind == "link"
+            top = path.split("/")[1]
+            is_rooted = self._tree.is_folder(top) or (
+                mention.kind == "link" and top not in path_words("names", "machine-folders")
+            )
             return is_rooted and bool(extension(path, "source"))
         return "/" in path or is_file_name(path) or mention.is_pointer
 
