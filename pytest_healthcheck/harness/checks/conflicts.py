@@ -73,10 +73,21 @@ def _is_sure(one: Statement, other: Statement) -> bool:
         return is_same and (len(terms) > 1 or on_autonomy)
     if limit.inferred:
         return is_same
-    is_lone_verb = len(terms) == 1 and terms <= words.verbs - words.standalone
-    if is_lone_verb and limit.stance is Stance.NEVER:
+    return len(terms) > 1 or limit.stance is not Stance.NEVER or _is_flat_ban(limit, order)
+
+
+def _is_flat_ban(ban: Order, order: Order) -> bool:
+    """Few projects ban all that one word names, so such a ban has mostly lost a part."""
+    words, held, wanted = lexicon(), ban.action, order.action
+    if ban.force is Force.PLAIN and order.force is not Force.FIRM:
+        # "No tests" may only say that there are none.
+        return False
+    if held.manner == "run" and not wanted.manner and wanted.places:
+        # "Never run tests" leaves room for "each fix includes tests".
+        return False
+    if essence(held.terms) <= words.verbs - words.standalone:
         # "Do not edit them" leaves its object to the context.
-        return limit.action.terms == order.action.terms and order.action.moment <= words.routine
+        return held.terms == wanted.terms and wanted.moment <= words.routine
     return True
 
 

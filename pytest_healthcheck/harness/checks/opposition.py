@@ -122,7 +122,7 @@ def _same_object(wanted: Action, held: Action) -> bool:
 
 def _bans_any(order: Order, held: Action) -> bool:
     """A ban on posting anything covers each thing that an order says to post."""
-    is_verb = held.core <= lexicon().verbs
+    is_verb = held.core <= lexicon().verbs and not held.manner
     return (
         order.stance is Stance.MUST and is_verb and held.core <= held.sweeping & order.action.core
     )

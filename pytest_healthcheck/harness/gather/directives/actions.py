@@ -234,11 +234,17 @@ def _timing(opener: Token) -> Timing:
     )
 
 
+def _commands(tokens: Tokens) -> Terms:
+    """To ban ``make test`` is to ban one way to test, and to order it is to order tests."""
+    return frozenset(t.text for t in tokens if t.meaning == "test" and t.name and " " in t.text)
+
+
 def _incidental(phrase: Phrase, tokens: Tokens) -> Terms:
+    commands = _commands(tokens)
     choices = [lexicon().choices[token.option[0]].about for token in tokens if token.option]
     is_for = phrase.opener is not None and phrase.opener.text == "for"
     is_purpose = is_for and any(token.text.endswith("ing") for token in tokens)
-    return frozenset().union(*choices, terms_of(tokens) if is_purpose else ())
+    return frozenset().union(*choices, commands, terms_of(tokens) if is_purpose else ())
 
 
 def _is_verb_of(tokens: Tokens, verb: str) -> bool:
@@ -273,6 +279,7 @@ def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
         lacks_verb = not said & (words.light.keys() | implied)
         if not core and (only_subject or lacks_verb or (is_elliptic and len(said) == 1)):
             return Action(core)
+    core |= _commands(reading[0][1])
     timed = [_timing(p.opener) for p, _ in reading if p.opener and p.role in _TIMINGS]
     manners = (words.light.get(token.meaning, "any") for token in reading[0][1])
     # In "query all tasks", "all" is about the tasks alone.

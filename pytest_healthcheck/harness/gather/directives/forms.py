@@ -9,6 +9,7 @@ from pytest_healthcheck.harness.gather.directives.words import Role, Token, Toke
 _SUBORDINATE = (Role.CONDITION, Role.AFTER, Role.BEFORE, Role.WITHOUT, Role.EXCEPTION)
 _RELATIVE = ("that", "where")
 _DESCRIBING = ("does not", "do not", "can", "can not", "will not", "not", "no", "nothing")
+_ELLIPTIC = ("should not", "must not", "does not", "do not", "can not", "may not")
 _PLACING = ("go", "live", "belong", "use")
 _LONGEST_SUBJECT = 6
 
@@ -34,6 +35,9 @@ def is_order(clause: Tokens) -> bool:
         return False
     lead, first, rest = main[:at], main[at], main[at + 1 :]
     if lead and lead[0].text in ("they", "these", "this", "those") and not has(lead, *STANCE_ROLES):
+        return False
+    # In "code may change; tests should not", the verb is left out.
+    if clause[-1].text in _ELLIPTIC or (lead and lead[0].text == "one"):
         return False
     has_predicate = has(rest, Role.COPULA) or any(t.text in ("must", "should") for t in rest)
     if has(lead, *STANCE_ROLES) and not has_predicate:
