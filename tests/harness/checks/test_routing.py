@@ -171,7 +171,7 @@ def test_a_name_always_stands_in_its_route(parts):
     assert all(name.text in route for name in names_in(route, "agent", terse=True))
 
 
-@pytest.mark.parametrize(("first", "is_missing"), [("triage", False), ("debug", True)])
+@pytest.mark.parametrize(("first", "is_missing"), [("triage", False), ("tidyup", True)])
 def test_a_plain_word_in_a_chain_is_a_step_unless_it_is_like_a_name(first, is_missing):
     text = table(f"Crashes | {first} -> debugger -> test-writer")
     assert bool(missing(text, "CLAUDE.md").codes) is is_missing
