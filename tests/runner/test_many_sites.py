@@ -1,5 +1,6 @@
 """Sites as units of work, under local and remote workers, and a baseline across ports."""
 
+import re
 import socket
 import subprocess
 import sys
@@ -65,8 +66,7 @@ def test_workers_give_the_same_results_and_crawl_each_site_once(
 
     assert (spread.exit, spread["site2", "links.internal"]["status"]) == (1, "FAIL")
     assert spread.report | {"timestamp": ""} == alone.report | {"timestamp": ""}
-    assert "[gw0]" in spread.output
-    assert "[gw1]" in spread.output
+    assert len(set(re.findall(r"\[(gw\d)\] \[ *\d+%\]", spread.output))) > 1
     for server in servers:
         assert Counter(server.asked("GET"))["/a"] == 1
         assert server.requests[0].headers["X-Token"] == "from-the-controller"
