@@ -1,7 +1,7 @@
 """Finds a harness's files where Claude Code looks for them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.settings import Settings
@@ -27,6 +27,8 @@ _MEMORY_FILES = (("CLAUDE.md", ".claude/CLAUDE.md"), ("AGENTS.md", ".claude/AGEN
 """The second pair loads only where the first is absent."""
 
 _SKILLS = ".claude/skills"
+_AGENTS = ".claude/agents"
+_GIVES_A_ROLE = re.compile(r"^\W*You are\b", re.MULTILINE)
 _NAMES_THE_WIKI = re.compile(r"(?<![\w/-])(?:\./)?Docs/(?:index\.md|_working\b|Environment/)")
 
 
@@ -49,7 +51,7 @@ def read_harness(tree: Tree, ignore: GitIgnore, settings: Settings) -> Harness:
         rules=rules,
         skills=tuple(_skills(tree, ignore)),
         commands=tuple(map(Command, tree.markdown_in(".claude/commands"))),
-        agents=tuple(Agent(file) for file in tree.markdown_in(".claude/agents") if _is_agent(file)),
+        agents=tuple(map(Agent, _agents(tree.markdown_in(_AGENTS)))),
         settings=tuple(file for path in (SETTINGS, LOCAL_SETTINGS) if (file := tree.json(path))),
         mcp=tree.json(".mcp.json"),
         wiki=tree.markdown_in("Docs") if conventions else (),
@@ -70,13 +72,26 @@ def _skills(tree: Tree, ignore: GitIgnore) -> Iterator[Skill]:
             yield Skill(folder, next(iter(tree.unlisted(folder)), document), entries)
 
 
-def _is_agent(document: Document) -> bool:
+def _agents(documents: Sequence[Document]) -> Iterator[Document]:
     """Tell agents from the documentation that stands among them."""
-    if document.frontmatter.text("name") or document.frontmatter.text("description"):
-        return True
+    homes = {document.folder for document in documents if _is_declared(document)}
+    for document in documents:
+        # Whoever declares agents elsewhere, and none in a subfolder, keeps their reading there.
+        is_apart = bool(homes) and document.folder not in {_AGENTS, *homes}
+        is_plain = not document.unreadable and document.frontmatter.state == "absent"
+        is_reading = is_apart and is_plain and not _GIVES_A_ROLE.search(document.text)
+        if _is_declared(document) or not (is_reading or _is_named_as_documentation(document)):
+            yield document
+
+
+def _is_declared(document: Document) -> bool:
+    return bool(document.frontmatter.text("name") or document.frontmatter.text("description"))
+
+
+def _is_named_as_documentation(document: Document) -> bool:
     *folders, stem = document.path.removesuffix(".md").split("/")
     about_agents = path_words("names", "documentation")
     is_aside = any(
         name.startswith("_") or name.lower() in about_agents for name in (*folders, stem)
     )
-    return not (is_aside or stem.isupper())
+    return is_aside or stem.isupper()

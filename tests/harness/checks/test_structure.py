@@ -88,7 +88,23 @@ def test_agent_frontmatter(text, plain, in_wiki):
     assert verdict("S6", {AGENT: text, **WIKI}) == in_wiki
 
 
-@pytest.mark.parametrize("name", ["README.md", "_base.md", "templates/check.md", "notes.txt"])
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("playbooks/launch.md", "# Launch steps", "PASS"),
+        ("playbooks/launch.md", "You are in charge of launches.", "FAIL no-frontmatter"),
+        ("team/launch.md", "# Launch steps", "FAIL no-frontmatter"),
+        ("launch.md", "# Launch steps", "FAIL no-frontmatter"),
+    ],
+)
+def test_a_subfolder_without_agents_holds_their_reading(name, text, expected):
+    files = {".claude/agents/team/a.md": "---\nname: a\ndescription: b\n---\n"}
+    assert verdict("S6", {**files, f".claude/agents/{name}": text}) == expected
+
+
+@pytest.mark.parametrize(
+    "name", ["README.md", "_base.md", "templates/a.md", "memory/a.md", "a.txt"]
+)
 def test_documentation_is_no_agent(name):
     assert verdict("S6", {f".claude/agents/{name}": "# About our agents"}) == "SKIP"
 
