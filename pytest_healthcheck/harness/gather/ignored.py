@@ -15,6 +15,7 @@ class GitIgnore:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._rules: dict[str, list[_Rule]] = {}
+        self._texts: dict[str, str] = {}
         self._verdicts: dict[str, bool] = {}
 
     def ignores(self, path: str) -> bool:
@@ -27,6 +28,9 @@ class GitIgnore:
         """Whether a fresh clone lacks the folder, because it or the files in it are ignored."""
         # A rule for all files of one type says nothing about this folder.
         names = [name for name in ("any", "any.md", "any.json") if not self.ignores(name)]
+        # But `data/*.db` does.
+        own = re.compile(rf"^/?{re.escape(folder)}/\*(\.\w+)\s*$", re.MULTILINE)
+        names += [f"any{ending}" for ending in own.findall(self._text_in(""))]
         return self.ignores(f"{folder}/") or any(self.ignores(f"{folder}/{name}") for name in names)
 
     def _matches(self, path: str) -> bool:
@@ -44,12 +48,17 @@ class GitIgnore:
     def _rules_in(self, folder: str) -> list[_Rule]:
         """Give a folder's rules, the last and strongest first."""
         if folder not in self._rules:
-            try:
-                lines = self._tree.read(f"{folder}.gitignore").text.split("\n")
-            except Unreadable:
-                lines = []
+            lines = self._text_in(folder).split("\n")
             self._rules[folder] = [rule for line in reversed(lines) if (rule := _own_rule(line))]
         return self._rules[folder]
+
+    def _text_in(self, folder: str) -> str:
+        if folder not in self._texts:
+            try:
+                self._texts[folder] = self._tree.read(f"{folder}.gitignore").text
+            except Unreadable:
+                self._texts[folder] = ""
+        return self._texts[folder]
 
 
 def _own_rule(line: str) -> _Rule | None:

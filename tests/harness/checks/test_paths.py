@@ -9,7 +9,7 @@ PROJECT = {
     "docs/my notes.md": "",
     "tests/test_main.py": "",
     "web/scripts/dev.sh": "",
-    ".gitignore": "/cache/\n*.secret.json\n",
+    ".gitignore": "/cache/\n*.secret.json\nstore/*.db\n",
     ".gitmodules": '[submodule "e"]\n\tpath = libs/engine\n',
 }
 
@@ -193,6 +193,11 @@ def test_a_broken_link_is_named_as_one(tmp_path):
         "Instead of `pip install -r dev.txt`, it is faster to run `uv pip install -r dev.txt`.",
         "[Guide](/Users/kim/shop/docs/guide.md)",
         "It is packed by a script, output in `web/bundle/`.",
+        "- `store/` - the databases",
+        "本项目无 `app/` 目录。",
+        "El proyecto funciona sin `lib/`.",
+        "Reference: `team-vault/Tools/search.md`",
+        "Raise the number in `site/guide.md`. It is a page of that repository.",
         "Engine repo: `lib/rpc.cpp`",
         "Bump the badge in `docs/home.md` of that repository.",
         "See `other-service/docs/api.md`.",

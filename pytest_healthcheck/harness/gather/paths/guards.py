@@ -9,6 +9,7 @@ from pytest_healthcheck.harness.gather.paths.mentions import Mention
 from pytest_healthcheck.harness.gather.vocabulary import wording
 
 _NEAR = 90
+_LONGEST_PARAGRAPH = 1000
 _OUTSIDE = re.compile(
     r"(?<![\w.])(?:~/|\$\{?[A-Z_]+\}?/|/(?:etc|var|opt|tmp|home|Users)/|%\w+%|[A-Z]:\\)"
 )
@@ -42,7 +43,7 @@ def guard_of(mention: Mention, document: Document, is_cited: bool) -> str:
     before, after = mention.before[-_NEAR:], mention.after[:_NEAR]
     sentence = f"{before}¤{after}"
     close = f"{before[-_NEAR_UNSPACED:]}¤{after[:_NEAR_UNSPACED]}"
-    found = wording("elsewhere").search(sentence)
+    found = wording("elsewhere").search(sentence) or wording("other-project").search(sentence)
     if not is_cited:
         found = found or wording("unspaced", start="").search(close)
     if mention.block.kind != "code" and not is_cited:
@@ -87,6 +88,11 @@ def stands_by_outside_path(mention: Mention) -> bool:
     block = mention.block
     texts = (block.text, *(lead.text for lead in block.leads), *block.headings[-1:])
     return any(_OUTSIDE.search(text.source) for text in texts)
+
+
+def stands_by_other_project(mention: Mention) -> bool:
+    """Whether its paragraph or list item speaks of another repository."""
+    return bool(wording("other-project").search(mention.block.text.plain[:_LONGEST_PARAGRAPH]))
 
 
 def is_under_outside_folder(mention: Mention, document: Document) -> bool:

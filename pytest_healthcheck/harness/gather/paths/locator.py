@@ -20,6 +20,7 @@ from pytest_healthcheck.harness.gather.paths.guards import (
     is_under_outside_folder,
     lasting_guard_of,
     points_at,
+    stands_by_other_project,
     stands_by_outside_path,
 )
 from pytest_healthcheck.harness.gather.paths.hints import whereabouts
@@ -214,6 +215,8 @@ class Locator:
             return "stands beside a path outside the project"
         if "/" not in path or mention.kind == "script":
             return ""
+        if stands_by_other_project(mention):
+            return "stands beside words about another project"
         namesakes = self._inventory.named(posixpath.basename(path))
         has_namesake = extension(path, "source") not in ("", "js") and 0 < len(namesakes) <= 3
         if not (has_namesake or is_usual(top) or points_at(mention, is_source=True)):
@@ -229,7 +232,8 @@ class Locator:
         starts_a_project = is_usual(second) or posixpath.splitext(second)[0].isupper()
         has_moved = any(found != rest for found in self._inventory.ending_in(rest))
         is_project_name = "-" in top or top.isupper() or self._tree.exists(rest.removesuffix("/"))
-        is_own_name = "-" in top and self._tree.exists(rest.removesuffix("/"))
+        is_unknown = "/" in rest and not (namesakes or alike)
+        is_own_name = "-" in top and (is_unknown or self._tree.exists(rest.removesuffix("/")))
         if is_own_name or (
             starts_a_project and is_project_name and not (has_moved and "/" in rest)
         ):
