@@ -138,7 +138,7 @@ def actions(found: list[Phrase]) -> Iterator[Action]:
 
 
 def _names_something(action: Action) -> bool:
-    return any(not term.isdigit() for term in action.core - lexicon().vague)
+    return any(len(term) > 1 and not term.isdigit() for term in action.core - lexicon().vague)
 
 
 def _has_object(tokens: Tokens) -> bool:
@@ -202,7 +202,9 @@ _PLAIN = ("exports", "components", "import-paths", "quotes", "letter-case", "tes
 def _terms_in(phrase: Phrase, tokens: Tokens) -> Terms:
     """In "on every call", the light verb's word is a noun."""
     is_noun = phrase.role is Role.PLACE and phrase.sweeping and len(tokens) == 1
-    return meanings(tokens) - lexicon().generic if is_noun else terms_of(tokens)
+    # In "before it is declared", the light verb is all that tells when.
+    is_occasion = phrase.role is Role.BEFORE and all(t.text.endswith("ed") for t in tokens)
+    return meanings(tokens) - lexicon().generic if is_noun or is_occasion else terms_of(tokens)
 
 
 def _is_vague(tokens: Tokens, at: int) -> bool:

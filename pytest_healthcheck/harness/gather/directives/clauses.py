@@ -198,7 +198,7 @@ def _carried(clause: list[Token], link: Token, rest: Tokens) -> list[Token]:
         # "Logs are generated and must not be edited".
         return subject
     # "Do not edit a file or delete a folder" denies both.
-    denials = [token for token in clause[:2] if token.role in (Role.NEGATION, Role.BAN)]
+    denials = [token for token in clause if token.role in (Role.NEGATION, Role.BAN)][:1]
     return denials if link.text == "or" else []
 
 

@@ -37,7 +37,7 @@ def is_order(clause: Tokens) -> bool:
     if lead and lead[0].text in ("they", "these", "this", "those") and not has(lead, *STANCE_ROLES):
         return False
     # In "code may change; tests should not", the verb is left out.
-    if clause[-1].text in _ELLIPTIC or (lead and lead[0].text == "one"):
+    if clause[-1].text in _ELLIPTIC or (lead and lead[0].text == "one") or _is_bare_list(clause):
         return False
     has_predicate = has(rest, Role.COPULA) or any(t.text in ("must", "should") for t in rest)
     if has(lead, *STANCE_ROLES) and not has_predicate:
@@ -61,6 +61,13 @@ def is_afterthought(clause: Tokens) -> bool:
     first = clause[0].text
     describes = first in ("can", "can not", "does not") and not has(clause, Role.CONSENT)
     return describes or first == "not" or (first == "never" and has(clause[1:2], Role.DETERMINER))
+
+
+def _is_bare_list(clause: Tokens) -> bool:
+    """Single words between commas name things, though each may be a verb: "lint, test, build"."""
+    is_listed = not any(one.meaning and other.meaning for one, other in pairwise(clause))
+    roles = {token.role for token in clause}
+    return is_listed and Role.COMMA in roles and roles <= {Role.TERM, Role.COMMA, Role.CONJUNCTION}
 
 
 def _is_passive(rest: Tokens) -> bool:

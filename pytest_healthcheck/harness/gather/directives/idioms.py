@@ -48,6 +48,8 @@ def _is_plain_word(clause: Tokens, at: int) -> bool:
         return has(before[-1:], Role.TERM) and is_verb(before[0]) and before[0].text[-3:] != "ing"
     if token.text in ("skipped", "omitted", "bypassed"):
         return not has(before, Role.COPULA)
+    if token.text == "confirm" and has(clause[at + 1 : at + 2], Role.DETERMINER):
+        return not any(other.text in ("first", "with") for other in clause[at:])
     if token.text != "confirm" or has(clause, Role.BEFORE, Role.PERSON):
         return False
     # "Confirm that it works" asks nobody.
