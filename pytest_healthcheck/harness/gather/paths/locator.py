@@ -28,7 +28,7 @@ from pytest_healthcheck.harness.gather.paths.mentions import Mention
 from pytest_healthcheck.harness.gather.paths.namesakes import exists_deeper
 from pytest_healthcheck.harness.gather.paths.shape import extension, is_file_name, is_usual
 from pytest_healthcheck.harness.gather.tree import Tree, join
-from pytest_healthcheck.harness.gather.vocabulary import path_words, wording
+from pytest_healthcheck.harness.gather.vocabulary import data, path_words, wording
 
 _MOST_HINTS = 200
 _MANY_FOLDERS = 3
@@ -176,15 +176,35 @@ class Locator:
             return "stands beside a path outside the project"
         if mention.kind == "code" and "/" not in path and not _is_named_for_reading(path, mention):
             return _NAME_ALONE
+        if mention.kind == "code" and "/" not in path and self._lacks_language_of(path):
+            return "is of a language that the project does not use"
         if self._is_work_product(known):
             return "is made as the work goes on"
         if is_anchored or is_usual(shape.top_of(path)):
             return ""
         return self._foreign(path, mention)
 
+    def _lacks_language_of(self, name: str) -> bool:
+        """Whether the project has code, and none that goes with a file of this name."""
+        kinds = data("paths")["manifests"].get(name, extension(name, "source")).split()
+        return (
+            bool(kinds and self._languages)
+            and self._languages.isdisjoint(kinds)
+            and kinds != ["md"]
+        )
+
+    @cached_property
+    def _languages(self) -> set[str]:
+        own = (path for path in self._inventory.paths if not path.startswith("."))
+        return {path.rpartition(".")[2] for path in own} & path_words("extensions", "source") - {
+            "md"
+        }
+
     def _is_work_product(self, known: Reference) -> bool:
         parts = known.place.split("/")
         if wording("run-state").search(known.place) and not cites(known.mention):
+            return True
+        if parts[0] in ("test", "tests") and parts[-1] in path_words("names", "test-output"):
             return True
         if parts[0] in path_words("names", "code-folders") or known.mention.kind == "script":
             return False
@@ -215,6 +235,9 @@ class Locator:
             return "stands beside a path outside the project"
         if "/" not in path or mention.kind == "script":
             return ""
+        in_full = re.compile(rf"(?:~|/(?:home|Users|opt|srv|var))/[\w./-]*(?<=/){re.escape(path)}")
+        if not rest and any(in_full.search(file.text) for file in self._harness.guidance):
+            return "is given elsewhere as a path outside the project"
         if stands_by_other_project(mention):
             return "stands beside words about another project"
         namesakes = self._inventory.named(posixpath.basename(path))
