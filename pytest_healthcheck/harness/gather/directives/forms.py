@@ -36,6 +36,8 @@ def is_order(clause: Tokens) -> bool:
     lead, first, rest = main[:at], main[at], main[at + 1 :]
     if lead and lead[0].text in ("they", "these", "this", "those") and not has(lead, *STANCE_ROLES):
         return False
+    if [token.text for token in lead] in (["they", "do not"], ["it", "does not"]):
+        return False
     # In "code may change; tests should not", the verb is left out.
     if clause[-1].text in _ELLIPTIC or (lead and lead[0].text == "one") or _is_bare_list(clause):
         return False
