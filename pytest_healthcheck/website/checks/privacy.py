@@ -72,6 +72,8 @@ def _no_banner(practices: Practices) -> Iterator[Finding]:
     unasked = list(practices.tracking_unasked())
     if practices.needing_consent and not unasked and not practices.always_applies:
         raise Skip("no banner was found, but no tracker was seen to start without consent")
+    if manager := practices.unopened_manager:
+        raise Skip(f"{manager} did not run, and may bring the banner")
     names = ", ".join(sorted({name for name, _ in unasked}))
     message = f"has no consent banner, but uses {names}" if names else "has no consent banner"
     yield fail("missing", practices.start, message, at=[at for _, at in unasked])
@@ -106,6 +108,10 @@ def pre_consent_cookies(practices: Practices) -> Findings:
 
     A cookie that the visit itself does not need may be stored only after the visitor agrees.
     """
+    if manager := practices.unopened_manager:
+        raise Skip(f"{manager} did not run, so what it loads is not known")
+    if tracker_name := practices.unexplained_wait:
+        raise Skip(f"a script loads {tracker_name}, and only a browser shows when")
     seen = {cookie.tracker for cookie in practices.cookies}
     for cookie in practices.cookies:
         if cookie.tracker and cookie.needs_consent:
@@ -148,12 +154,12 @@ def policy(practices: Practices, policies: Policies) -> Findings:
         at = Location(each.linked_from)
         yield (warn if working else fail)("broken", each.subject, message, at=at)
     if not working and not broken:
-        practices.require_known_wording()
+        practices.require_known_policy_name()
         yield fail("missing", practices.start, "has no link to a privacy policy", cause="no-policy")
     if working:
         linked = {place for each in (*working, *broken) for place in each.places}
         if Place.FOOTER not in linked:
-            practices.require_known_wording()
+            practices.require_known_policy_name()
             yield warn("not-in-footer", working[0].subject, "is not linked from the footer")
         # A banner may lead to the cookie policy in its stead.
         if practices.banner and not any(Place.BANNER in each.places for each in policies.all):
@@ -283,7 +289,7 @@ def trackers(practices: Practices, policies: Policies) -> Findings:
     text = " ".join(each.text for each in policies.working)
     unnamed = [tracker for tracker in used if not mention_of(tracker).search(text)]
     if not policies.working:
-        practices.require_known_wording()
+        practices.require_known_policy_name()
     if unnamed:
         _require_read(policies)
     verdict = fail if len(unnamed) == len(used) else warn

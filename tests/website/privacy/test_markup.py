@@ -195,9 +195,9 @@ def test_a_footer_that_a_script_fills_is_not_judged_from_markup(footer):
     assert (found["policy"], found["cookie-policy"], found["trackers"]) == ("SKIP",) * 3
 
 
-@pytest.mark.parametrize(("language", "status"), [("pl", "SKIP"), ("de-AT", "FAIL")])
+@pytest.mark.parametrize(("language", "status"), [("hu", "SKIP"), ("de-AT", "FAIL")])
 def test_a_policy_is_not_called_missing_in_a_language_that_is_not_known(language, status):
-    footer = '<footer><a href="/p">Polityka prywatności</a></footer>'
+    footer = '<footer><a href="/p">Adatvédelem</a></footer>'
     found = statuses(site(ANALYTICS, f'<html lang="{language}">', footer=footer))
     assert (found["policy"], found["cookie-policy"], found["trackers"]) == (status,) * 3
 
@@ -290,3 +290,46 @@ def test_the_configuration_adds_a_tracker(audit, pytester, serve):
 )
 def test_malformed_markup_gives_verdicts(part):
     assert "ERROR" not in statuses({"/": part + FOOTER, "/privacy": part}).values()
+
+
+@pytest.mark.parametrize(
+    ("language", "label", "status"),
+    [
+        ("ko", "개인정보처리방침", "PASS"),
+        ("ja", "プライバシーポリシー", "PASS"),
+        ("pt-BR", "Política de Privacidade", "PASS"),
+        ("en", "隐私政策", "PASS"),
+        ("zh", "浏览器的隐私模式", "FAIL"),
+        ("ru", "Контакты", "FAIL"),
+    ],
+)
+def test_the_policys_name_is_known_in_more_languages(language, label, status):
+    footer = f'<footer><a href="/p">{label}</a></footer>'
+    routes = site(f'<html lang="{language}">', footer=footer) | {"/p": "<h1>Text</h1>"}
+    assert judged(privacy.policy, routes).status.value == status
+
+
+@pytest.mark.parametrize(
+    ("markup", "status"),
+    [
+        ('<main><a href="https://akismet.com/privacy/">How spam is filtered</a></main>', "FAIL"),
+        ('<footer>reCAPTCHA <a href="https://policies.google.com/privacy">Privacy</a>', "FAIL"),
+        ('<footer><a href="https://policies.google.com/privacy">Privacy</a></footer>', "PASS"),
+        ('<main><a href="https://parent.test/privacy">Privacy policy</a></main>', "WARN"),
+    ],
+)
+def test_a_widgets_policy_is_not_the_sites(markup, status):
+    assert judged(privacy.policy, {"/": markup}).status.value == status
+
+
+@pytest.mark.parametrize(("more", "status"), [("", "SKIP"), (ANALYTICS, "FAIL")])
+def test_a_tag_manager_that_did_not_run_may_bring_the_banner(more, status):
+    manager = '<script src="https://www.googletagmanager.com/gtm.js?id=GTM-TEST"></script>'
+    found = statuses(site(manager, more))
+    assert (found["consent-banner"], found["pre-consent-cookies"]) == (status, status)
+
+
+@pytest.mark.parametrize(("more", "status"), [("", "SKIP"), (BANNER, "PASS")])
+def test_a_preloaded_tracker_is_not_taken_to_wait_where_nothing_asks(more, status):
+    preload = f'<link rel="preload" as="script" href="{ANALYTICS_URL}">'
+    assert statuses(site(preload, more))["pre-consent-cookies"] == status

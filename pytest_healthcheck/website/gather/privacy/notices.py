@@ -17,7 +17,7 @@ from pytest_healthcheck.website.gather.privacy.elements import (
     runs_scripts,
     text_of,
 )
-from pytest_healthcheck.website.gather.privacy.wording import is_named, says
+from pytest_healthcheck.website.gather.privacy.wording import is_named, names_policy, says
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -82,10 +82,21 @@ def read_notices(html: str, url: str, address: Address) -> Notices:
             place = Place.BANNER
         else:
             place = Place.FOOTER if _is_in_footer(anchor, anchor in last) else Place.ELSEWHERE
+        if not address.is_internal(target) and _is_a_vendors(anchor, target, place):
+            continue
         links.append(PolicyLink(target, place, privacy, cookies, scripted))
     language = (tree.root.attributes.get("lang") if tree.root else None) or ""
     distinct = tuple(dict.fromkeys(links))
     return Notices(tuple(banners.values()), distinct, _awaits_footer(tree), language)
+
+
+def _is_a_vendors(anchor: "LexborNode", url: str, place: Place) -> bool:
+    """Tell the notice of a spam filter or a CAPTCHA from a policy that another host keeps."""
+    if not is_named("vendor-policy", urls.host_of(url)):
+        return False
+    # A vendor's own sites link to its policy in their footers.
+    sentence = text_of(anchor.parent) if anchor.parent else ""
+    return place is not Place.FOOTER or "captcha" in sentence.lower()
 
 
 def _opens_something(anchor: "LexborNode", written: str) -> bool:
@@ -108,7 +119,7 @@ def _leads_to(label: str, path: str) -> tuple[bool, bool]:
     """Tell whether a link leads to a privacy policy, and whether to a cookie policy."""
     label = label if len(label) <= _LONGEST_LABEL else ""
     return (
-        says("privacy-policy", label) or is_named("privacy-path", path),
+        names_policy(label) or is_named("privacy-path", path),
         says("cookie-policy", label) or is_named("cookie-path", path),
     )
 

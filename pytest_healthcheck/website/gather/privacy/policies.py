@@ -12,7 +12,7 @@ from pytest_healthcheck.website.gather.privacy.banner import banners_in
 from pytest_healthcheck.website.gather.privacy.elements import runs_scripts, text_of
 from pytest_healthcheck.website.gather.privacy.notices import Place, PolicyLink
 from pytest_healthcheck.website.gather.privacy.practices import Practices
-from pytest_healthcheck.website.gather.privacy.wording import folded, says
+from pytest_healthcheck.website.gather.privacy.wording import folded, names_policy, says
 
 _MOST_POLICIES = 12
 _LONGEST_BANNER = 3000
@@ -42,7 +42,7 @@ class Policy:
 
     @property
     def on_privacy(self) -> bool:
-        is_titled = any(says("privacy-policy", title) for title in self.headings[:1])
+        is_titled = any(map(names_policy, self.headings[:1]))
         return is_titled or any(link.to_privacy_policy for link in self.links)
 
     @property
@@ -54,8 +54,7 @@ class Policy:
         """Among other content, "Privacy" or "Cookies" may lead to a manual or a recipe."""
         if self.places != {Place.ELSEWHERE} or not self.headings:
             return False
-        kinds = ("privacy-policy", "cookie-policy")
-        return not any(says(kind, title) for kind in kinds for title in self.headings[:2])
+        return not any(names_policy(t) or says("cookie-policy", t) for t in self.headings[:2])
 
     @property
     def places(self) -> frozenset[Place]:

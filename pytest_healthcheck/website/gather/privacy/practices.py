@@ -1,6 +1,6 @@
 """What a site does about tracking and consent, from all that could be seen of it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -27,6 +27,7 @@ from pytest_healthcheck.website.gather.privacy.wording import (
     folded,
     is_known_language,
     is_named,
+    knows_policy_name,
     says,
 )
 
@@ -80,15 +81,39 @@ class Practices:
                 found.setdefault(each.tracker, []).append(each.at)
         return found
 
+    @property
+    def unopened_manager(self) -> str:
+        """The tag manager that was not seen to run, if nothing else starts without consent."""
+        unasked = self.unasked
+        is_alone = all(load.tracker.purpose == "tag-manager" and not load.ran for load in unasked)
+        if unasked and is_alone and not any(cookie.needs_consent for cookie in self.cookies):
+            return unasked[0].tracker.name
+        return ""
+
+    @property
+    def unexplained_wait(self) -> str:
+        """A tracker that a script is to start, on a site with no sign of asking for consent."""
+        if self.observation or self.banner or self.unseen_banner or any(self.tracking_unasked()):
+            return ""
+        scripted = (load for load in self.loads if load.by_script and load.needs_consent)
+        return next((load.tracker.name for load in scripted), "")
+
     def tracking_unasked(self) -> Iterator[tuple[str, Location]]:
         """Name each tracker that loads, or whose cookie is set, before any consent."""
         met: tuple[Load | Cookie, ...] = (*self.unasked, *self.cookies)
         return ((m.tracker.name, m.at) for m in met if m.tracker and m.needs_consent)
 
     def require_known_wording(self) -> None:
-        """Skip where a link or a word seems to be lacking, but may only not be understood."""
+        """Skip where a word seems to be lacking, but may only not be understood."""
+        self._require(is_known_language)
+
+    def require_known_policy_name(self) -> None:
+        """Skip where a link to the policy seems to be lacking, but may only not be understood."""
+        self._require(knows_policy_name)
+
+    def _require(self, is_known: Callable[[str], bool]) -> None:
         language = self.notices[self.start].language
-        if not is_known_language(language):
+        if not is_known(language):
             raise Skip(f"the wording of policies is not known in the site's language, {language}")
 
     def require_tracking(self) -> None:
@@ -155,7 +180,8 @@ def _tagged(tags: Tags, table: TrackerTable) -> Iterator[Load]:
             wants_line = located[tracker] <= _LINES_FOR_A_TRACKER
             at = page.at(tag.written.partition("&")[0]) if wants_line else Location(page.path)
             is_told_to_wait = read.consent_mode and obeys_consent_mode(tracker)
-            yield Load(tracker, at, unasked=not (tag.waits or is_managed or is_told_to_wait))
+            waits = tag.waits or is_managed or is_told_to_wait
+            yield Load(tracker, at, unasked=not waits, by_script=tag.by_script)
 
 
 def _served(served: ServedCookies, table: TrackerTable, host: str) -> Iterator[Cookie]:

@@ -18,6 +18,8 @@ class Load:
     """The browser let it through, so its cookies could be seen."""
     hosted: bool = False
     """The browser asked another host for it."""
+    by_script: bool = False
+    """A script of the page decides when it loads."""
 
     @property
     def is_platform(self) -> bool:

@@ -47,6 +47,8 @@ class Tag(NamedTuple):
     is_script: bool
     waits: bool
     """It is held back, or code decides whether it loads."""
+    by_script: bool
+    """It is code that decides, and what that waits for is not known."""
 
 
 class PageTags(NamedTuple):
@@ -78,13 +80,14 @@ def read_tags(tree: "LexborHTMLParser", source: PageSource) -> PageTags:
         attributes, is_script = node.attributes, node.tag in ("script", "link")
         if node.tag == "link" and attributes.get("as") != "script":
             continue
-        found, held = list(_sources(attributes)), node.tag == "link"
+        found, held, in_code = list(_sources(attributes)), node.tag == "link", []
         if node.tag == "script":
             kind = (attributes.get("type") or "").partition(";")[0].strip().lower()
             if _DATA.search(kind):
                 continue
             code, held = _read_code(node.text()), not _RUNS.fullmatch(kind)
             found += code.sources
+            in_code = [] if held else [written for written, _ in code.sources]
             handles_consent |= code.handles_consent
             consent_mode |= code.consent_mode
             # Consent mode's defaults may stand in a file of their own, ahead of Google's tags.
@@ -93,7 +96,9 @@ def read_tags(tree: "LexborHTMLParser", source: PageSource) -> PageTags:
         for written, waits in found:
             url = source.resolve(written) if is_script or "//" in written else None
             if url and urls.is_http(url):
-                tags.append(Tag(url, written.removeprefix("//"), is_script, held or waits))
+                by_script = node.tag == "link" or (waits and written in in_code)
+                written = written.removeprefix("//")
+                tags.append(Tag(url, written, is_script, held or waits, by_script))
     return PageTags(tuple(dict.fromkeys(tags)), handles_consent, consent_mode)
 
 

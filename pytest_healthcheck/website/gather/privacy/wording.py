@@ -30,7 +30,16 @@ def folded(text: str) -> str:
 
 def is_known_language(tag: str) -> bool:
     """A page that declares no language is taken to be in one of ours."""
-    return re.split("[-_]", tag.strip().lower())[0] in ("", "en", "it", "de", "fr", "es")
+    return _language_of(tag) in ("", "en", "it", "de", "fr", "es")
+
+
+def knows_policy_name(tag: str) -> bool:
+    """Whether a link to the privacy policy is recognised, even if no other wording is."""
+    return is_known_language(tag) or _language_of(tag) in _tables()["policy-names"]
+
+
+def names_policy(text: str) -> bool:
+    return says("privacy-policy", text) or bool(_policy_names().search(folded(text)))
 
 
 def says(what: str, text: str) -> bool:
@@ -52,6 +61,16 @@ def categories_in(text: str) -> frozenset[str]:
     plain = folded(text)
     names = _tables()["categories"]
     return frozenset(name for name in names if _pattern("categories", name).search(plain))
+
+
+def _language_of(tag: str) -> str:
+    return re.split("[-_]", tag.strip().lower())[0]
+
+
+@cache
+def _policy_names() -> re.Pattern[str]:
+    names = (name for names in _tables()["policy-names"].values() for name in names)
+    return re.compile(folded("|".join(names)))
 
 
 @cache
