@@ -243,7 +243,8 @@ def fonts(fonts: Fonts) -> Findings:
     By default a browser hides text for up to three seconds while its font loads, and it finds
     the font only after the stylesheet has arrived.
     """
-    for_text = [each for each in fonts.declarations if not _hides_symbols(each.face)]
+    used = [each for each in fonts.declarations if each.face.family not in fonts.roles.unused]
+    for_text = [each for each in used if not _hides_symbols(each.face, fonts)]
     if not for_text:
         unread = " in the stylesheets that could be read" if fonts.unread else ""
         raise Skip(f"no web fonts{' for text' * bool(fonts.declarations)}{unread}")
@@ -263,12 +264,15 @@ def fonts(fonts: Fonts) -> Findings:
         yield warn("wasted-preload", "the font's preload", message, at=at, count=len(wasted))
     elif not fonts.preloaded:
         yield warn("not-preloaded", "web fonts", "are not preloaded")
+    if unused := tuple(sorted(fonts.roles.unused)):
+        yield Note(f"{len(unused)} declared but never used", unused)
     yield from _left_out(fonts.unread, "not read")
 
 
-def _hides_symbols(face: Face) -> bool:
+def _hides_symbols(face: Face, fonts: Fonts) -> bool:
     """In a fallback font, icons and formulas show wrong signs, so hiding them is right."""
-    return face.display not in _SHOWS_TEXT_AT_ONCE and bool(_SYMBOL_FONT.search(face.family))
+    is_symbols = face.family in fonts.roles.icons or bool(_SYMBOL_FONT.search(face.family))
+    return is_symbols and face.display not in _SHOWS_TEXT_AT_ONCE
 
 
 def _left_out(subjects: Iterable[str], why: str) -> Iterator[Note | Partial]:

@@ -275,3 +275,33 @@ def test_a_stylesheet_that_was_not_read_is_not_said_to_have_no_fonts():
 @given(st.lists(st.sampled_from([*"{};:'\"\\()\n", "/*", "*/", "@font-face", "url(", "src:"])))
 def test_broken_css_after_a_face_does_not_hide_it(pieces):
     assert next(faces_in(face("swap") + "".join(pieces))) == ("Body", "swap")
+
+
+@pytest.mark.parametrize(
+    ("selector", "status"),
+    [(".next:before, .up::after", "SKIP"), ("[class^=icon-]", "SKIP"), ("h1, q:before", "FAIL")],
+)
+def test_a_font_that_only_icons_use_is_exempt_whatever_its_name(selector, status):
+    rules = f"{face(family='Theme')} {selector} {{ font: 1em Theme }}"
+    assert judge_site(fonts, {"/": f"<style>{rules}</style><p>x"}).status == status
+
+
+def test_an_icon_fonts_file_gives_it_away():
+    rules = f"{face(family='Share', source='url(/iconfont.woff)')} .share {{ font: 1em Share }}"
+    assert judge_site(fonts, {"/": f"<style>{rules}</style><p>x"}).status == "SKIP"
+
+
+@pytest.mark.parametrize(
+    ("markup", "hiding"),
+    [
+        ("<p>Spare parts", ["Body"]),
+        ('<p style="font-family: Spare">x', ["Body", "Spare"]),
+        ('<svg><text font-family="Spare">x</text></svg>', ["Body", "Spare"]),
+        ('<link rel="stylesheet" href="https://o.test/a.css">', ["Body", "Spare"]),
+    ],
+)
+def test_a_font_that_nothing_asks_for_hides_no_text(markup, hiding):
+    rules = f"{face()} {face(family='Spare')} p {{ font-family: Body }}"
+    routes = {"/": f'<style>{rules}</style><a href="/a">a</a>', "/a": markup}
+    found = judge_site(fonts, routes).codes
+    assert [subject for _, code, subject in found if code == "hides-text"] == hiding

@@ -12,6 +12,7 @@ from pytest_healthcheck.website.gather.assets import Asset, Assets
 from pytest_healthcheck.website.gather.net.answer import State
 from pytest_healthcheck.website.gather.page import Document
 from pytest_healthcheck.website.gather.pages import Pages
+from pytest_healthcheck.website.gather.performance.font_roles import Roles, roles_of
 from pytest_healthcheck.website.gather.performance.styles import Face, faces_in
 from pytest_healthcheck.website.gather.readers import PageSource, page_reader
 from pytest_healthcheck.website.gather.reference import Kind
@@ -47,6 +48,7 @@ class Fonts:
     wasted_preloads: tuple[Document, ...]
     unread: tuple[str, ...]
     """Stylesheets that may declare more."""
+    roles: Roles
 
 
 @page_reader(Fonts)
@@ -85,6 +87,7 @@ def fonts(pages: Pages, assets: Assets) -> Fonts:
             unread.append(asset.subject)
         elif asset.answer.ok:
             found += _declared_by(asset, faces_in(asset.css), pages)
+    hiding = {each.face.family: each.document for each in found if not each.face.display}
     return Fonts(
         declarations=tuple(found),
         preloaded=any(
@@ -93,6 +96,7 @@ def fonts(pages: Pages, assets: Assets) -> Fonts:
         ),
         wasted_preloads=tuple(page for page, each in hints.items() if not all(each.preloads)),
         unread=tuple(unread),
+        roles=roles_of(hiding, assets, pages, all_read=not unread),
     )
 
 

@@ -11,6 +11,8 @@ _TOKEN = re.compile(
 )
 _ALWAYS_APPLIES = re.compile(r"@layer\b|@media\s+(?:only\s+)?(?:screen|all)$", re.IGNORECASE)
 _PSEUDO_ELEMENT = re.compile(r"::?(?:before|after)\b", re.IGNORECASE)
+_ICON = re.compile(r":(?:before|after)\b|icon", re.IGNORECASE)
+_ICON_FILE = re.compile(r"(?<![a-z])icon|icomoon|fontello", re.IGNORECASE)
 _FONT_FACE = re.compile("@font-face", re.IGNORECASE)
 # Unclosed braces would else make each rule longer than the one before.
 _DEEPEST = 8
@@ -19,6 +21,13 @@ _DEEPEST = 8
 class Face(NamedTuple):
     family: str
     display: str
+
+
+class FontUse(NamedTuple):
+    value: str
+    """In lower case."""
+    is_icon: bool
+    """It styles generated content or an icon's class, and no text of the page."""
 
 
 class Background(NamedTuple):
@@ -38,6 +47,24 @@ def faces_in(css: str) -> Iterator[Face]:
         family = declared.get("font-family", "").strip("\"'")
         if preludes[-1].lower() == "@font-face" and family and _file(declared.get("src", "")):
             yield Face(family, declared.get("font-display", "").lower())
+
+
+def icon_files_in(css: str) -> Iterator[str]:
+    """Give the families whose file is named as icon font builders name theirs."""
+    for preludes, declared in _rules(css):
+        file = _file(declared.get("src", "")).rpartition("/")[2]
+        if preludes[-1].lower() == "@font-face" and _ICON_FILE.search(file):
+            yield declared.get("font-family", "").strip("\"'")
+
+
+def font_uses_in(css: str) -> Iterator[FontUse]:
+    """Give each rule's fonts, and each custom property, which may hold some."""
+    for preludes, declared in _rules(css):
+        if preludes[-1].lower() != "@font-face":
+            is_icon = "speak" in declared or all(map(_ICON.search, preludes[-1].split(",")))
+            for name, value in declared.items():
+                if name in ("font", "font-family") or name.startswith("--"):
+                    yield FontUse(value.lower(), is_icon and not name.startswith("--"))
 
 
 def backgrounds_in(css: str) -> list[Background]:

@@ -25,6 +25,8 @@ _PROOFS = {
 }
 # PHP writes its warnings into a page that answers with success. A tutorial's are escaped.
 _PHP_WARNING = b"</b> on line <b>"
+# An article may have a listing's title, but no server writes these.
+_AUTHORED = re.compile(rb"<article[\s>]|<meta [^<>]{0,200}?(?:og:title|name=.?description)", re.I)
 _ENOUGH = (262_144, "all that a probe reads")
 _TOP_BYTES = 1024
 _MOST_ERRORS = 5
@@ -75,7 +77,8 @@ def exposure(crawl: Crawl, fetcher: Fetcher, settings: Settings) -> Exposure:
 
 def _is_listing(body: bytes) -> bool:
     top = body[:_TOP_BYTES].decode("latin-1")
-    return any(re.search(sign, top, re.IGNORECASE) for sign in signs()["listings"].values())
+    is_titled = any(re.search(sign, top, re.IGNORECASE) for sign in signs()["listings"].values())
+    return is_titled and not _AUTHORED.search(body)
 
 
 def _traced_platform(answer: Answer) -> str | None:

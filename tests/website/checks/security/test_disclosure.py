@@ -138,3 +138,8 @@ def test_a_php_warning_in_a_page_that_works():
 def test_a_tutorial_may_show_a_stack_trace(serve):
     tutorial = f"<pre>{PYTHON_TRACE} a.php&lt;/b&gt; on line &lt;b&gt;7</pre>"
     assert judge_site(disclosure, serve(default=tutorial)).status == "PASS"
+
+
+def test_an_article_with_a_listings_title_is_no_listing():
+    html = "<title>Index of / and how to hide it</title><article>Turn it off.</article>"
+    assert judge_site(disclosure, {"/": html}).status == "PASS"
