@@ -117,8 +117,11 @@ def _told(fault: digest.Fault) -> Iterator[tuple[Status, str]]:
     # A WARN finding keeps its own sign, unless it is their number that fails the check.
     own = result.status is Status.ERROR or any(c.status is Status.FAIL for c in clusters)
     for cluster in clusters:
-        for text in cluster.sentences(_MOST_SHARED if shared else _MOST_FINDINGS[result.suite]):
-            yield cluster.status if own else result.status, text
+        texts = cluster.sentences(_MOST_SHARED if shared else _MOST_FINDINGS[result.suite])
+        one_by_one = len(texts) == len(cluster.findings)
+        statuses = [each.status for each in cluster.findings] if one_by_one else [cluster.status]
+        for status, text in zip(statuses, texts, strict=True):
+            yield status if own else result.status, text
 
 
 def _passed(result: Result) -> str:

@@ -27,6 +27,13 @@ def test_a_few_links_are_each_told_with_their_page_and_line():
     assert "  ⚠ links.internal: /b is wrong (at /x:3)" in brief(report(links))
 
 
+def test_each_finding_that_is_told_alone_has_its_own_sign():
+    mixed = result(
+        "links.internal", "FAIL", found("/a", at="/", status="FAIL"), found("/b", at="/")
+    )
+    assert "  ⚠ links.internal: /b is wrong (at /:3)" in brief(report(mixed))
+
+
 def test_the_fleets_table_lines_up_with_wide_names():
     agents = (
         result("agent.accessible", "PASS", suite="fleet", target=name) for name in ("翻訳者", "a")
