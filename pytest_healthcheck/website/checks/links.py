@@ -15,12 +15,13 @@ from pytest_healthcheck.core.grading import ByCount
 from pytest_healthcheck.core.judge import MOST_LOCATIONS
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.ahrefs import Comparison, Known
+from pytest_healthcheck.website.gather.buttons import button_hrefs
 from pytest_healthcheck.website.gather.graph import Depths, Orphans
 from pytest_healthcheck.website.gather.links import ExternalLinks, Links
 from pytest_healthcheck.website.gather.net.answer import Answer, State
 from pytest_healthcheck.website.gather.page import Document
 from pytest_healthcheck.website.gather.pages import Page, Pages
-from pytest_healthcheck.website.gather.reference import Kind, Reference
+from pytest_healthcheck.website.gather.reference import LOCAL_FILE, MISTYPED_SCHEME, Kind, Reference
 
 _BROKEN = {
     "not-found": "not found",
@@ -33,6 +34,9 @@ _BROKEN = {
 _APP_STATE = re.compile(r"^[/!?]|[=/]")
 # Each line number is a search through a page, so a check stops after this much source.
 _MOST_SEARCHED_BYTES = 500_000_000
+_SCRIPTED_MENU_FIX = (
+    "Link to the page in the markup. If a script adds its link, run with a browser to count that."
+)
 
 
 class _Fault(NamedTuple):
@@ -57,8 +61,9 @@ def internal(links: Links, pages: Pages) -> Findings:
     """
     address = pages.address
     staying = {url: each for url, each in links.internal.items() if address.is_internal(each.url)}
-    broken = _broken(staying, address)
-    yield from _where_used(links, _by_reference(links, broken), cause="broken")
+    faults = _by_reference(links, _broken(staying, address))
+    faults |= {each: fault for each, fault in _invalid(links) if not _names_a_host(each)}
+    yield from _where_used(links, faults, cause="broken")
     yield from _tally(staying, address)
     yield from _unless_complete(pages)
 
@@ -84,8 +89,7 @@ def external(external: ExternalLinks, links: Links, pages: Pages) -> Findings:
     broken = _broken(external.answers, pages.address)
     ends = {url: links.destination(url) for url in links.references}
     faults = _by_reference(links, {url: broken[end] for url, end in ends.items() if end in broken})
-    for reference in links.references.get("", ()):
-        faults[reference] = _Fault("invalid", reference.written, "is not a valid URL")
+    faults |= {each: fault for each, fault in _invalid(links) if _names_a_host(each)}
     yield from _where_used(links, faults)
     yield from _tally(external.answers, pages.address)
     yield from _unless_complete(pages)
@@ -129,14 +133,20 @@ def redirects(links: Links, pages: Pages, limits: Hops) -> Findings:
     fix="Link to the page from a related one, or remove it or mark it noindex.",
     codes={"orphan": "orphan page"},
 )
-def orphans(orphans: Orphans) -> Findings:
+def orphans(orphans: Orphans, pages: Pages) -> Findings:
     """No page is an orphan.
 
     Visitors cannot find a page that no link leads to, and search engines rank it low.
     """
+    links = "no links in the markup" if orphans.unscripted else "no links"
+    message = f"is in the {orphans.listed_in}, but {links} lead to it from the start page"
+    fix = _SCRIPTED_MENU_FIX if orphans.unscripted else ""
     for page in orphans.pages:
-        message = f"is in the {orphans.listed_in}, but no links lead to it from the start page"
-        yield warn("orphan", page.path, message)
+        yield warn("orphan", page.path, message, fix=fix)
+    if orphans.unscripted:
+        yield Note(f"links that scripts add were not seen: {orphans.unscripted}")
+    if spare := tuple(sorted(page.path for page in pages.spare)):
+        yield Note(f"{len(spare):,} taken for includes or fallback shells, not for pages", spare)
 
 
 @dataclass(frozen=True)
@@ -182,8 +192,10 @@ def nofollow(links: Links, pages: Pages) -> Findings:
     rel="nofollow" tells search engines that the site does not vouch for its own page.
     """
     faults = {}
-    for reference in filter(attrgetter("nofollow"), links.to(links.internal)):
-        if (page := pages.crawl.page(reference.url)) and page.indexable:
+    for document, reference in links.uses(filter(attrgetter("nofollow"), links.to(links.internal))):
+        page = pages.crawl.page(reference.url)
+        # A page's link to itself, such as a comment's Reply, passes nothing on anyway.
+        if page and page.indexable and page is not document:
             faults[reference] = _Fault("nofollow", page.path, "is linked with nofollow")
     yield from _where_used(links, faults)
     yield from _unless_complete(pages)
@@ -206,7 +218,7 @@ def fragments(links: Links, pages: Pages) -> Findings:
         subject = f"{page.path}#{name}"
         if _APP_STATE.search(name) or page.is_shell or page.redirects_to:
             unverified.add(subject)
-        else:
+        elif reference.written[:1] != "#" or reference.written not in button_hrefs(page):
             missing[reference] = _Fault("missing-anchor", subject, "is no anchor of that page")
     yield from _where_used(links, missing)
     if unverified:
@@ -242,6 +254,19 @@ def ahrefs(comparison: Comparison, address: Address) -> Findings:
         some = ", ".join(fixed[:5]) + ", ..." * (len(fixed) > 5)
         yield Note(f"{len(fixed)} fixed since: {some}", tuple(f"{url} is fixed" for url in fixed))
     yield from _unverified(unverified)
+
+
+def _invalid(links: Links) -> Iterator[tuple[Reference, _Fault]]:
+    for reference in links.references.get("", ()):
+        is_local = LOCAL_FILE.match(reference.written.strip())
+        message = "is a file on its author's machine" if is_local else "is not a valid URL"
+        yield reference, _Fault("invalid", reference.written, message)
+
+
+def _names_a_host(reference: Reference) -> bool:
+    """Any other invalid URL is the site's own slip, and is told without the network."""
+    written = reference.written.strip()
+    return not (LOCAL_FILE.match(written) or MISTYPED_SCHEME.match(written))
 
 
 def _by_reference(links: Links, by_url: Mapping[str, _Fault]) -> dict[Reference, _Fault]:

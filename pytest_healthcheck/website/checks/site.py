@@ -53,6 +53,11 @@ def reachable(arrival: Arrival) -> Findings:
         yield fail(obstacle.code, subject, obstacle.message, fix=obstacle.fix, cause=obstacle.code)
     elif address.url != address.given:
         yield Note(f"redirects to {address.url}")
+    elif address.from_folder and not address.production and address.root != f"{address.origin}/":
+        base = address.subject(address.root)
+        yield Note(
+            f"built for the path {base}", ("pass --healthcheck-production-url if it is not",)
+        )
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,7 @@ class Address:
 
     def subject(self, url: str) -> str:
         """Name a URL in a finding: the site path if it is internal, else the URL."""
-        return url[len(self.origin) :] if self.is_internal(url) else url
+        return urls.readable(url[len(self.origin) :]) if self.is_internal(url) else url
 
     def audited(self, url: str) -> str:
         """Map a production URL onto the audited address. Any other URL stays as it is."""
@@ -95,12 +95,13 @@ class Address:
         """Whether the URL must not be requested: by a setting, or as a logout or delete path."""
         if url in (self.url, self.given):
             return False
-        subject = self.subject(url)
-        if not self.from_folder and self.is_internal(url) and _HARMFUL.search(subject):
+        sent = url[len(self.origin) :] if self.is_internal(url) else url
+        if not self.from_folder and self.is_internal(url) and _HARMFUL.search(sent):
             return True
         return any(
-            fnmatchcase(subject, glob) or fnmatchcase(unquote(subject), glob)
+            fnmatchcase(spelling, glob)
             for glob in self.exclude
+            for spelling in (sent, unquote(sent), self.subject(url))
         )
 
     def require_host(self) -> None:

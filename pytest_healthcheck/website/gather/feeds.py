@@ -25,6 +25,7 @@ _FEED_PATH = re.compile(r"/(?:feed|rss|atom)(?:\.xml|\.json|/)?$|\.(?:rss|atom)$
 _HTML = re.compile(r"<!doctype html|<html[\s>]|<body[\s>]|<h1[\s>]", re.IGNORECASE)
 _XML_ROOT = re.compile(r"<(?:\w+:)?(?:rss|feed|RDF)[\s>]")
 _CHARSET = re.compile(r'charset="?([\w-]+)', re.IGNORECASE)
+_CONTROL = re.compile(rb"[\x01-\x08\x0b\x0c\x0e-\x1f]")
 _DATE_ELEMENTS = ("{*}pubDate", "{*}published", "{*}updated", "{*}date")
 # A site can declare a feed for each tag, and for each post's comments.
 _MOST_FEEDS = 200
@@ -112,7 +113,7 @@ def _from_xml(feed: Feed, body: bytes) -> Feed:
     try:
         root = etree.fromstring(body, parser)
     except etree.XMLSyntaxError as error:
-        cause = re.sub(r", line \d+, column \d+$", "", error.msg)
+        cause = _cause(error.msg, body, error.lineno or 1)
         return replace(feed, problem=f"is not well-formed XML: {cause}", line=error.lineno)
     name = str(root.tag).rpartition("}")[2]
     if name not in ("rss", "feed", "RDF"):
@@ -122,6 +123,14 @@ def _from_xml(feed: Feed, body: bytes) -> Feed:
         return replace(feed, problem=f"has no {'<channel>' if channel is None else '<title>'}")
     entries = (*root.iterfind(".//{*}item"), *root.iterfind("{*}entry"))
     return _dated(feed, (each.findtext(tag) for each in entries for tag in _DATE_ELEMENTS))
+
+
+def _cause(said: str, body: bytes, line: int) -> str:
+    """libxml2 blames the CDATA section for a control character in it, and quotes the section."""
+    at_fault = b"".join(body.split(b"\n")[line - 1 : line])
+    if control := _CONTROL.search(at_fault):
+        return f"it holds the control character U+{control[0][0]:04X}"
+    return re.sub(r", line \d+, column \d+$", "", said).partition("\n")[0]
 
 
 def _from_json(feed: Feed, text: str) -> Feed:

@@ -2,18 +2,19 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
 
-from pytest_healthcheck.core.errors import Skip
+from pytest_healthcheck.core.errors import CheckError, Skip, Unavailable
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.page import Page
 from pytest_healthcheck.website.gather.pages import Pages
 from pytest_healthcheck.website.gather.reference import Kind
+from pytest_healthcheck.website.gather.scripted import ScriptedLinks
 from pytest_healthcheck.website.gather.sitemap import Sitemaps
 
 _CLICKS = {Kind.LINK: 1, Kind.CHOICE: 1, Kind.REFRESH: 0, Kind.FRAME: 0}
@@ -26,7 +27,10 @@ _PAGE_NUMBER = re.compile(r"(.*)/(\d{1,3})")
 # Search engines ask for these files as proof of ownership. Nothing should link to them.
 _OWNERSHIP_PROOF = re.compile(
     r"/(?:google|yandex_|pinterest-|naver|baidu_verify_(?:code\w*-)?)[0-9a-zA-Z]*\d\w*\.html$"
+    r"|/google[0-9a-f]{16}/$"
 )
+# A form or a script leads there.
+_SEARCH = re.compile(r"/(?:search|suche|cerca|recherche|buscar)(?:/|\.html|/index\.html)?$")
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class Depths:
 class Orphans:
     pages: tuple[Page, ...]
     listed_in: str
+    unscripted: str = ""
+    """Why the links that scripts add were not seen, where the site seems to depend on them."""
 
 
 @gatherer
@@ -49,34 +55,52 @@ def depths(pages: Pages, settings: Settings) -> Depths:
 
 
 @gatherer
-def orphans(pages: Pages, sitemaps: Sitemaps) -> Orphans:
+def orphans(pages: Pages, sitemaps: Sitemaps, scripted: ScriptedLinks) -> Orphans:
     crawl = pages.crawl
     if not crawl.listed:
         raise Skip("no sitemap lists the site's pages, and it is no built folder")
     if not crawl.complete:
         raise Skip("the crawl was cut short, so a link to any page may have been missed")
-    reached = _walk(pages, _ANY_WAY, paging_is_free=False).clicks
+    found, unscripted = _unreached(pages), ""
+    if found and not crawl.rendered and _seems_scripted(pages, len(found)):
+        try:
+            found = _unreached(pages, scripted.read())
+        except (Unavailable, CheckError) as error:
+            unscripted = str(error)
+    return Orphans(found, "built folder" if crawl.address.from_folder else "sitemap", unscripted)
+
+
+def _seems_scripted(pages: Pages, orphans: int) -> bool:
+    """A browser takes seconds to start, so it is asked only where scripts may draw the menus."""
+    is_cut_off = orphans * 2 > len(pages.indexable) or any(not p.is_shell for p in pages.spare)
+    return is_cut_off and "<script" in pages.start.text.lower()
+
+
+def _unreached(pages: Pages, also_linked: Iterable[str] = ()) -> tuple[Page, ...]:
+    crawl = pages.crawl
+    reached = _walk(pages, _ANY_WAY, paging_is_free=False, also_from=also_linked).clicks
     known = {_spelling(url) for url, page in crawl.pages.items() if page in reached}
     known |= {_spelling(url) for page in reached for url in _canonicals(page)}
     found: dict[str, Page] = {}
     for page in filter(None, map(crawl.page, crawl.listed)):
         is_copy = any(crawl.page(url) in reached for url in _canonicals(page))
         # An archive's later pages are lost only because its first is.
-        exempt = is_copy or _PAGING.search(page.url) or _OWNERSHIP_PROOF.search(page.url)
+        is_exempt = any(each.search(page.url) for each in (_PAGING, _OWNERSHIP_PROOF, _SEARCH))
+        exempt = is_copy or is_exempt or page in pages.spare
         if page.indexable and not exempt and _spelling(page.url) not in known:
             found.setdefault(_spelling(page.url), page)
-    return Orphans(
-        tuple(found.values()), "built folder" if crawl.address.from_folder else "sitemap"
-    )
+    return tuple(found.values())
 
 
-def _walk(pages: Pages, costs: Mapping[Kind, int], *, paging_is_free: bool) -> Depths:
+def _walk(
+    pages: Pages, costs: Mapping[Kind, int], *, paging_is_free: bool, also_from: Iterable[str] = ()
+) -> Depths:
     """Search breadth first, with steps that cost no click put at the front."""
     page_at: Callable[[str], Page | None] = cache(pages.crawl.page)
     spelling = cache(_spelling)
     start = pages.crawl.pages[pages.address.url]
-    clicks, parents, done = {start: 0}, {}, set()
-    queue = deque([start])
+    clicks = dict.fromkeys((start, *filter(None, map(page_at, also_from))), 0)
+    parents, done, queue = {}, set(), deque(clicks)
     while queue:
         page = queue.popleft()
         if page in done:

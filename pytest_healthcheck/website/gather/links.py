@@ -55,7 +55,7 @@ class ExternalLinks:
 def links(pages: Pages) -> Links:
     crawl = pages.crawl
     documents = sorted((*pages, *crawl.stylesheets.values()), key=lambda document: document.path)
-    distinct = dict.fromkeys(chain.from_iterable(document.references for document in documents))
+    distinct = dict.fromkeys(chain.from_iterable(_judged(each, pages) for each in documents))
     references: dict[str, list[Reference]] = {}
     for reference in distinct:
         if reference.kind not in DECLARED:
@@ -91,6 +91,13 @@ def external_links(
     _require_network(answers.values())
     in_order = {url: answers[url] for url in wanted}
     return ExternalLinks(in_order, any(answer.failure is late for answer in answers.values()))
+
+
+def _judged(document: Document, pages: Pages) -> Iterable[Reference]:
+    """An include's relative links depend on the page that takes it in, which is not known."""
+    if document not in pages.spare:
+        return document.references
+    return (each for each in document.references if each.written.startswith(("/", "http")))
 
 
 def _for_the_reader(url: str, answer: Answer) -> Answer:

@@ -20,6 +20,7 @@ from pytest_healthcheck.website.gather.rendering import Renderer
 from pytest_healthcheck.website.gather.robots import Robots
 from pytest_healthcheck.website.gather.site import Site
 from pytest_healthcheck.website.gather.sitemap import Sitemaps
+from pytest_healthcheck.website.gather.spares import spare_files
 
 __all__ = ["Crawl", "Page", "Pages"]
 
@@ -32,6 +33,8 @@ class Pages:
     start: Page
     """The start page, or where it leads if it is a redirect stub."""
     crawl: Crawl
+    spare: frozenset[Page] = frozenset()
+    """Includes and fallback shells in a built folder, to which nothing leads."""
 
     def __iter__(self) -> Iterator[Page]:
         return iter(self.all)
@@ -41,8 +44,8 @@ class Pages:
 
     @cached_property
     def indexable(self) -> tuple[Page, ...]:
-        """The pages that are no error page, no redirect stub and not ``noindex``."""
-        return tuple(page for page in self.all if page.indexable)
+        """The pages that are no error page, no redirect stub, no spare file and not ``noindex``."""
+        return tuple(page for page in self.all if page.indexable and page not in self.spare)
 
     @property
     def address(self) -> Address:
@@ -88,7 +91,7 @@ def crawl_site(
 
 
 @gatherer
-def crawled_pages(crawl: Crawl) -> Pages:
+def crawled_pages(crawl: Crawl, sitemaps: Sitemaps) -> Pages:
     if crawl.unrendered:
         raise Blocked("the site is an empty script shell, and was not rendered")
     start = crawl.pages.get(crawl.address.url)
@@ -99,4 +102,5 @@ def crawled_pages(crawl: Crawl) -> Pages:
         if onward in passed:
             break
         passed.add(start := onward)
-    return Pages(tuple(crawl.distinct_pages), start, crawl)
+    spare = spare_files(crawl, (entry.url for entry in sitemaps.entries if entry.url))
+    return Pages(tuple(crawl.distinct_pages), start, crawl, spare)

@@ -1,9 +1,20 @@
 """A reference from a page or stylesheet to a URL."""
 
+import re
 from collections.abc import Callable
 from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
+
+LOCAL_FILE = re.compile(r"file:|[a-z]:[\\/]", re.IGNORECASE)
+"""Browsers follow no such link from a website."""
+
+MISTYPED_SCHEME = re.compile(
+    r"(?!https?:|mailto:)(?:h*t{1,3}p{1,2}s{0,2}|htt?s|htt?sp|https?https?|e?-?mail(?:[-_]?to)?|"
+    r"mai?l?to|mialto):",
+    re.IGNORECASE,
+)
+"""A slip for http, https or mailto. Any other scheme may be an application's."""
 
 
 class Kind(StrEnum):

@@ -15,7 +15,7 @@ from pytest_healthcheck.core.errors import ConfigError
 from pytest_healthcheck.core.settings import Settings, SiteSettings
 from pytest_healthcheck.core.suite import NoTarget, Target
 from pytest_healthcheck.website.gather import urls
-from pytest_healthcheck.website.gather.production import detect_production_url
+from pytest_healthcheck.website.gather.production import detect_base, detect_production_url
 from pytest_healthcheck.website.gather.script.values import Unknown
 from pytest_healthcheck.website.gather.site import Site
 from pytest_healthcheck.website.gather.stack.address import address_of, base_path
@@ -125,7 +125,7 @@ def _site(entry: SiteSettings, settings: Settings) -> Site:
         exclude=(*settings.exclude, *entry.exclude),
         stack=stack,
         http_port=entry.http_port,
-        base=_base(production, stack if folder else None, settings),
+        base=_base(production, folder, stack, settings),
     )
 
 
@@ -141,10 +141,16 @@ def _built_for(folder: Path, stack: Stack | None, settings: Settings) -> str | N
     )
 
 
-def _base(production: str | None, stack: Stack | None, settings: Settings) -> str:
+def _base(
+    production: str | None, folder: Path | None, stack: Stack | None, settings: Settings
+) -> str:
     if production:
         return urls.path_of(production)
-    return base_path(stack, settings) if stack else "/"
+    if folder is None:
+        return "/"
+    if stack and stack.is_astro:
+        return base_path(stack, settings)
+    return detect_base(folder, settings.limits)
 
 
 def _address(written: str, key: str) -> tuple[str, list[tuple[str, str]]]:

@@ -6,11 +6,13 @@ no credentials and no fragment. That makes the other functions plain string cuts
 
 import re
 from functools import lru_cache
+from unicodedata import category, is_normalized
 from urllib.parse import unquote
 
 from ada_url import join_url
 
 _ESCAPE = re.compile(r"%[0-9a-f]{2}", re.IGNORECASE)
+_NOT_ASCII = re.compile(r"(?:%[89A-F][0-9A-F])+")
 _CREDENTIALS = re.compile(r"^(https?://)[^/]*@")
 _INDEX_FILE = re.compile(r"(?<=/)(?:index|default)\.(?:html?|php|aspx?)$|\.html?$")
 
@@ -76,3 +78,18 @@ def folder_of(url: str) -> str:
 def stem_of(url: str) -> str:
     """Drop the query, escapes, an index file's name and ``.html``, as a static host does."""
     return _INDEX_FILE.sub("", unquote(url.partition("?")[0], errors="surrogateescape"))
+
+
+def readable(target: str) -> str:
+    """Spell out the letters of other scripts, as an address bar does. It resolves as before."""
+    if "%" not in target:
+        return target
+    spelled = _NOT_ASCII.sub(_letters, target)
+    # A decomposed accent looks like the composed one, and the difference may be the fault.
+    return spelled if is_normalized("NFC", spelled) else target
+
+
+def _letters(escapes: re.Match[str]) -> str:
+    """Keep the escapes of what is no UTF-8, and of spaces and marks that cannot be seen."""
+    text = unquote(escapes[0], errors="surrogateescape")
+    return escapes[0] if any(category(each)[0] in "CZ" for each in text) else text

@@ -2,9 +2,10 @@
 
 import pytest
 
-from pytest_healthcheck.website.checks.links import internal
+from pytest_healthcheck.website.checks.links import internal, orphans
 from pytest_healthcheck.website.checks.site import coverage
 from pytest_healthcheck.website.gather.crawl.result import Crawl
+from tests.support.files import write_tree
 from tests.support.server import Reply
 from tests.support.site import gathered, judge_site
 from tests.website.browser.pages import PATIENT
@@ -52,3 +53,12 @@ def test_a_shell_whose_script_is_blocked_is_not_judged_as_an_empty_page(browser,
     result = judge_site(coverage, {"/": SHELL.format(f"{serve().url}/app.js")}, limits=PATIENT)
     assert result.status == "ERROR"
     assert "may not contact 127.0.0.1" in result.detail
+
+
+def test_a_page_that_a_scripted_menu_leads_to_is_no_orphan(browser, tmp_path):
+    files = {f"{name}.html": f"<title>{name}</title>" for name in ("b", "lost")}
+    files["a.html"] = '<title>a</title><a href="b.html">b</a>'
+    menu = """document.body.innerHTML += '<a href="a.html">a</a>'"""
+    files["index.html"] = f"<h1>Home</h1><script>{menu}</script>"
+    result = judge_site(orphans, write_tree(tmp_path, files), limits=PATIENT)
+    assert result.codes == [("WARN", "orphan", "/lost.html")]

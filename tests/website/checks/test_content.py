@@ -281,3 +281,9 @@ def test_readability_only_informs():
     assert "Flesch -" in result.detail
     assert "Flesch-Vacca" in result.detail
     assert judge_site(content.readability, {"/": page(hard, lang="de")}).status.value == "SKIP"
+
+
+@pytest.mark.parametrize(("kind", "stale"), [("WebPage", ["/p"]), ("MobileApplication", [])])
+def test_the_release_of_what_a_page_presents_is_not_its_date(kind, stale):
+    data = {"@context": "https://schema.org", "@type": kind, "datePublished": "2015"}
+    assert flagged(content.stale, {"/p": page("x", json_ld(data))}, today=TODAY) == stale

@@ -293,13 +293,16 @@ def test_orphans_of_a_folder_spare_what_nothing_should_link_to(tmp_path):
         "about.html": "About",
         "search.html": "Search",
         "404.html": "Not found",
+        "40x.html": "<title>Error</title>",
         "alias/index.html": stub("/"),
         "thanks.html": "<meta name=robots content='NOINDEX, follow'>",
         "google1a2b3c4d5e6f7a8b.html": "google-site-verification",
-        "città/index.html": "Lost",
+        "google0a2b3c4d5e6f7a8b/index.html": "<title>Proof</title>",
+        "en/search/index.html": "<title>Search</title>",
+        "città/index.html": "<title>Lost</title>",
         "città/page/2/index.html": "More",
     }
-    assert subjects(judge_site(links.orphans, write_tree(tmp_path, files))) == ["/citt%C3%A0/"]
+    assert subjects(judge_site(links.orphans, write_tree(tmp_path, files))) == ["/città/"]
 
 
 @pytest.mark.parametrize(("clicks", "status"), [(3, "PASS"), (4, "WARN"), (5, "WARN"), (6, "FAIL")])
@@ -359,3 +362,36 @@ def test_fragments_that_name_no_element_by_design():
 def test_a_fallback_page_is_real_at_its_canonical_address(serve):
     server = serve(default="<link rel=canonical href=/en/>" + links_to("/en/", "/gone"))
     assert subjects(judge_site(links.internal, server)) == ["/gone"]
+
+
+@pytest.mark.parametrize(
+    "href", ["file:///home/a/cv.pdf", "C:\\cv.pdf", "htps://o.test", "ttp://o.test", "mail-to:a@b"]
+)
+def test_a_local_file_or_a_mistyped_scheme_is_broken_without_the_network(href):
+    sound = links_to("mailto:a@b", "tel:1", "tftp://o.test", "mailspring:a", "x-app://a")
+    result = judge_site(links.internal, {"/": links_to(href) + sound})
+    assert result.codes == [("WARN", "invalid", href)]
+
+
+def test_an_image_that_waits_for_a_lazy_loader_is_checked():
+    html = '<img data-src="a.png" data-srcset="b.webp 2x"><img data-src="holder.js/9x9">'
+    html += '<img data-original="/{{ name }}.png"><div data-src="c.png"></div>'
+    assert subjects(judge_site(links.internal, {"/": html})) == ["/a.png", "/b.webp"]
+
+
+def test_a_nofollow_link_to_the_page_itself_is_no_fault():
+    routes = {"/": links_to("/post"), "/post": '<a rel="nofollow" href="/post#reply">Reply</a>'}
+    assert judge_site(links.nofollow, routes).status == "PASS"
+
+
+def test_a_link_whose_handler_cancels_the_jump_needs_no_anchor():
+    html = '<a href="#menu" onclick="show(); return false">a</a><a href="#b" onclick="log()">b</a>'
+    assert subjects(judge_site(links.fragments, {"/": html})) == ["/#b"]
+
+
+def test_orphans_say_when_a_script_may_hold_the_links(tmp_path):
+    files = {f"{name}.html": f"<title>{name}</title>" for name in "ab"}
+    files["index.html"] = "<h1>Home</h1><script src=menu.js></script>"
+    result = judge_site(links.orphans, write_tree(tmp_path, files), no_browser=True)
+    assert subjects(result) == ["/a.html", "/b.html"]
+    assert "links that scripts add were not seen" in result.detail

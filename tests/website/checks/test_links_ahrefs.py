@@ -16,7 +16,7 @@ ROWS = [
     ["Never mattered", "https://shop.test/typo", "0", "0", "404"],
     ["Another site", "https://blog.shop.test/gone", "9", "9", "200"],
 ]
-LOST = [("WARN", "lost", path) for path in ("/citt%C3%A0", "/linked", "/visited")]
+LOST = [("WARN", "lost", path) for path in ("/città", "/linked", "/visited")]
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.crawl.parsing import Recipe, parse
 from pytest_healthcheck.website.gather.net.answer import Headers
 from pytest_healthcheck.website.gather.pages import Pages
+from pytest_healthcheck.website.gather.urls import readable
 from tests.support.server import Reply, redirect
 from tests.support.site import gathered, in_turn, judge_site, judge_site_all, links_to, sitemap_of
 
@@ -43,7 +44,7 @@ def broken(site, check=links.internal, **settings):
 )
 def test_each_url_is_requested_once_as_a_browser_would(serve, path, html, requested):
     server = serve({"/": links_to(path), path: html})
-    assert broken(server) == requested
+    assert broken(server) == list(map(readable, requested))
     assert [server.asked().count(url) for url in requested] == [1] * len(requested)
 
 
@@ -57,13 +58,13 @@ def test_a_protocol_relative_link_takes_the_pages_scheme():
 @pytest.mark.parametrize(
     ("charset", "body", "requested"),
     [
-        ("", '<meta charset="utf-8"><a href="/è">'.encode(), "/%C3%A8"),
-        ("", '<meta charset="iso-8859-1"><a href="/€">'.encode("cp1252"), "/%E2%82%AC"),
-        ("; charset=latin1", '<meta charset="utf-8"><a href="/è">'.encode("cp1252"), "/%C3%A8"),
-        ("; charset=latin1", '<a href="/è">'.encode("utf-8-sig"), "/%C3%A8"),
-        ("; charset=utf-8", '<a href="/è">'.encode("utf-16"), "/%C3%A8"),
-        ("; charset=latin1", '<a href="/è?è">'.encode("cp1252"), "/%C3%A8?%E8"),
-        ("; charset=nonsense", '<!-- <meta charset=koi8-r> --><a href="/è">'.encode(), "/%C3%A8"),
+        ("", '<meta charset="utf-8"><a href="/è">'.encode(), "/è"),
+        ("", '<meta charset="iso-8859-1"><a href="/€">'.encode("cp1252"), "/€"),
+        ("; charset=latin1", '<meta charset="utf-8"><a href="/è">'.encode("cp1252"), "/è"),
+        ("; charset=latin1", '<a href="/è">'.encode("utf-8-sig"), "/è"),
+        ("; charset=utf-8", '<a href="/è">'.encode("utf-16"), "/è"),
+        ("; charset=latin1", '<a href="/è?è">'.encode("cp1252"), "/è?%E8"),
+        ("; charset=nonsense", '<!-- <meta charset=koi8-r> --><a href="/è">'.encode(), "/è"),
     ],
 )
 def test_the_encoding_comes_from_the_mark_then_the_header_then_the_meta(charset, body, requested):
@@ -234,3 +235,22 @@ def test_a_body_that_cannot_be_decoded_is_broken(coding):
         "/p": Reply("<h1>Plain</h1>", headers={"Content-Encoding": coding}),
     }
     assert judge_site(links.internal, routes).codes == [("WARN", "undecodable", "/p")]
+
+
+@pytest.mark.parametrize(
+    ("sent", "shown"),
+    [
+        ("/%E6%97%A5%E8%A8%98%20a/?q=%D1%8F", "/日記%20a/?q=я"),
+        ("/a%2Fb%25", "/a%2Fb%25"),
+        ("/cafe%CC%81", "/cafe%CC%81"),
+        ("/%E2%80%AEa%C2%A0%FF", "/%E2%80%AEa%C2%A0%FF"),
+    ],
+)
+def test_a_path_is_named_in_its_own_letters_unless_that_hides_something(sent, shown):
+    assert readable(sent) == shown
+
+
+@pytest.mark.parametrize("glob", ["/日記/*", "/%E6%97%A5%E8%A8%98/*", "/日記/a%20b"])
+def test_either_spelling_excludes(glob):
+    url = "https://site.test/"
+    assert Address(url, url, url, exclude=(glob,)).excludes(f"{url}%E6%97%A5%E8%A8%98/a%20b")

@@ -19,6 +19,8 @@ from pytest_healthcheck.website.gather.sitemap import Sitemaps
 
 _Declared = Mapping[Profile, tuple[Alternate, ...]]
 
+_LOOPBACK = re.compile(r"https?://(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])[:/]")
+
 
 @check(
     "seo.canonical",
@@ -31,6 +33,7 @@ _Declared = Mapping[Profile, tuple[Alternate, ...]]
         "several": "conflicting canonicals",
         "outside-head": "canonical outside the head",
         "other-host": "canonical on another host",
+        "localhost": "built for localhost",
         "broken": "dead canonical",
         "redirect": "canonical that redirects",
         "other-page": "canonical names another page",
@@ -44,6 +47,11 @@ def canonical(profiles: Profiles) -> Findings:
     yield from profiles.coverage
     yield OutOf(len(profiles.originals))
     yield from outside_head(profiles, "canonical")
+    address = profiles.pages.address
+    if address.from_folder and address.production and _LOOPBACK.match(address.production):
+        message = f"is built for {address.production}, which no visitor can reach"
+        fix = "Set the site's public address in its configuration, and build it again."
+        yield warn("localhost", profiles.pages.start.path, message, fix=fix)
     for each in profiles.originals:
         named, path = each.head.canonicals, each.page.path
         if not named:

@@ -114,8 +114,10 @@ def _is_unknown(answer: Answer) -> bool:
 
 def _is_elsewhere(robots: Robots, address: Address) -> bool:
     """Whether the robots.txt that counts is not part of what is audited."""
+    if address.from_folder:
+        return urls.path_of(address.root) != "/"
     under_a_path = address.is_preview and urls.path_of(address.production or "") != "/"
-    return under_a_path and (address.from_folder or not robots.found)
+    return under_a_path and not robots.found
 
 
 def _blocks_everything(robots: Robots, address: Address) -> bool:

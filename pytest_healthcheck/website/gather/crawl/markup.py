@@ -12,7 +12,13 @@ from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.crawl.css import urls_in
 from pytest_healthcheck.website.gather.elements import Elements
-from pytest_healthcheck.website.gather.reference import Kind, Reference, as_reference
+from pytest_healthcheck.website.gather.reference import (
+    LOCAL_FILE,
+    MISTYPED_SCHEME,
+    Kind,
+    Reference,
+    as_reference,
+)
 
 Mention = tuple[str, Kind, str, bool]
 """A reference before it is resolved: as written, its kind, its element, and nofollow."""
@@ -42,6 +48,12 @@ _RELATIONS = {
     **dict.fromkeys(("next", "prev", "search", "index", "help", "manifest"), Kind.RELATED),
 }
 _SOCIAL_IMAGES = ("og:image", "og:image:url", "og:image:secure_url", "twitter:image")
+# Where lazy loaders keep an image until it is scrolled to, and whether that is a srcset.
+_PARKED = {
+    **dict.fromkeys(("data-src", "data-lazy-src", "data-original"), False),
+    **dict.fromkeys(("data-srcset", "data-lazy-srcset"), True),
+}
+_IMAGE_FILE = re.compile(r"[^{}?]+\.(?:avif|gif|jpe?g|png|svg|webp)(?:\?[^{}]*)?", re.IGNORECASE)
 _STYLED = '[style*="url(" i]'
 _CHOICES = "option:is([value^='/'], [value^='./'], [value^='../'], [value^=http i][value*='://'])"
 _LONGEST_NOSCRIPT = 100_000
@@ -167,7 +179,7 @@ def _resolved(base: str, target: str, address: Address, encoding: str) -> str | 
     if _PLAIN_PATH.fullmatch(target):
         return address.audited(urls.origin_of(base) + target)
     if ":" in target and _OTHER_SCHEME.match(target):
-        return None
+        return "" if LOCAL_FILE.match(target) or MISTYPED_SCHEME.match(target) else None
     if encoding != "utf-8" and not target.isascii() and not encoding.startswith("utf-16"):
         # A query is sent in the page's own encoding, unlike a path.
         path, mark, query = target.partition("?")
@@ -187,9 +199,18 @@ def _of_element(tag: str, attributes: _Attributes) -> Iterator[tuple[str | None,
         for name, kind in _SOURCES.get(tag, {}).items():
             if (written := attributes.get(name)) and not written.startswith("#"):
                 yield written, kind
+    if tag == "img" and not _PARKED.keys().isdisjoint(attributes):
+        yield from ((written, Kind.IMAGE) for written in _parked_images(attributes))
     srcset = attributes.get("srcset") or attributes.get("imagesrcset")
     if srcset and tag in ("img", "source", "link"):
         yield from ((written, Kind.IMAGE) for written in srcset_urls(srcset))
+
+
+def _parked_images(attributes: _Attributes) -> Iterator[str]:
+    """A script may give these attributes any meaning, so only an image file's name counts."""
+    for name, is_set in _PARKED.items():
+        value = attributes.get(name) or ""
+        yield from filter(_IMAGE_FILE.fullmatch, srcset_urls(value) if is_set else [value.strip()])
 
 
 def _of_link(attributes: _Attributes) -> Iterator[tuple[str | None, Kind]]:

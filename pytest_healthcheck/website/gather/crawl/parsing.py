@@ -25,7 +25,7 @@ from pytest_healthcheck.website.gather.net.answer import Headers
 from pytest_healthcheck.website.gather.readers import Crashed, PageSource, Reader
 from pytest_healthcheck.website.gather.reference import Kind, Reference
 
-_ERROR_PAGE = re.compile(r"/(?:40[0134]|410|50[0-9x]|_?not[-_]?found)(?:\.html?|/|/index\.html)?$")
+_ERROR_PAGE = re.compile(r"/(?:40[0134x]|410|50[0-9x]|_?not[-_]?found)(?:\.html?|/|/index\.html)?$")
 _ERROR_WORDS = re.compile(r"not.found|40[0134]|410|50[0-9]|error", re.IGNORECASE)
 _SEARCH_ROBOTS = ("robots", "googlebot", "bingbot")
 _DIRECTIVES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable")

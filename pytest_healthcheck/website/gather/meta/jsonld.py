@@ -15,6 +15,11 @@ _Node = Mapping[str, Any]
 _PREFIX = re.compile(r"^(?:https?://schema\.org/|schema:)")
 _CDATA = re.compile(r"\A\s*(?://|/\*)?\s*<!\[CDATA\[(?:\s*\*/)?|(?://|/\*)? ?\]\]>(?: ?\*/)?\s*\Z")
 _DATES = ("datePublished", "dateModified")
+# A page may present these, and their release is not its own date.
+_OTHER_WORK = re.compile(
+    r"\w*Application|SoftwareSourceCode|\w*Game|(?:Image|Video|Audio|Media)Object|Book|Movie"
+    r"|Music\w+|\w*Series|Product|Comment"
+)
 
 
 class Flaw(NamedTuple):
@@ -51,8 +56,9 @@ def read_block(text: str) -> Block:
         return Block(flaws=(Flaw("invalid", "has JSON-LD that is nested too deeply to read"),))
     nodes = _merged(nodes)
     types = tuple(dict.fromkeys(kind for node in nodes for kind in _types(node)))
+    own = [node for node in nodes if not all(map(_OTHER_WORK.fullmatch, _types(node) or [""]))]
     published, modified = (
-        next((text for node in nodes if (text := _text(node.get(key)))), "") for key in _DATES
+        next((text for node in own if (text := _text(node.get(key)))), "") for key in _DATES
     )
     flaws = [flaw for node in nodes for flaw in _flaws(node)]
     if not types and not flaws:

@@ -86,5 +86,5 @@ def _worst_jump(
     if not jumps:
         return None
     before, level, node = max(jumps, key=lambda jump: jump[1] - jump[0])
-    text = " ".join(node.text().split()).rstrip("¶# ")[:60]
+    text = " ".join(node.text().split()).rstrip("¶#\u200b ")[:60]
     return Jump(before, level, text, Lines(tree, source.text).of(node))

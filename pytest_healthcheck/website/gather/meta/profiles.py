@@ -33,7 +33,7 @@ _TOOL = re.compile(
 )
 _TITLE_SEPARATOR = re.compile(" [-|–—·] ")
 _OWNERSHIP_PROOF = re.compile(
-    r"/(?:google[0-9a-f]{16}|(?:yandex_|baidu_verify_|naver)[\w-]{8,})\.html$"
+    r"/(?:google[0-9a-f]{16}|(?:yandex_|baidu_verify_|naver)[\w-]{8,})\.html$|/google[0-9a-f]{16}/$"
 )
 _VERSION = re.compile(r"/(?:v\d+(?:[.-][\dx]+)*|\d+(?:\.[\dx]+)+|latest|stable|next|dev)(?=/)")
 _DATED_PATH = re.compile(r"/(?:19|20)\d\d[/-]\d\d[/-](?:\d\d[/-])?(?!\d\d/|page/)[^/]")

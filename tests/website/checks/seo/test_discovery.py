@@ -178,3 +178,8 @@ def test_noindex_warns_only_for_a_page_in_the_sitemap():
     routes = {"/": links_to("/a", "/b"), "/a": hidden, "/b": hidden, "/sitemap.xml": urlset("/a")}
     result = judge_site(indexable, routes, production_url=PRODUCTION)
     assert result.codes == [("WARN", "in-sitemap", "/a")]
+
+
+def test_a_control_character_in_a_feed_is_named():
+    (finding,) = of_feeds(rss(title="\n<![CDATA[a\x08b]]>")).findings
+    assert "U+0008" in finding.message
