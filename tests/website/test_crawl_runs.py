@@ -14,7 +14,11 @@ LINKS = ("-m", "links", "--healthcheck-no-external")
 
 
 def test_a_built_folder_gives_findings_with_their_lines(audit, tmp_path):
-    files = {"index.html": links_to("a.html#x", "gone.html"), "a.html": "A", "lost.html": "Lost"}
+    files = {
+        "index.html": links_to("a.html#x", "gone.html"),
+        "a.html": "A",
+        "lost.html": "<title>Lost</title>",
+    }
     run = audit(f"--healthcheck-dir={write_tree(tmp_path, files)}", *LINKS)
     assert (run.exit, run.gate) == (0, "WARN")
     assert run["links.internal"]["findings"][0]["locations"] == [{"where": "/", "line": 2}]
