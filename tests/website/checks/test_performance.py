@@ -305,3 +305,9 @@ def test_a_font_that_nothing_asks_for_hides_no_text(markup, hiding):
     routes = {"/": f'<style>{rules}</style><a href="/a">a</a>', "/a": markup}
     found = judge_site(fonts, routes).codes
     assert [subject for _, code, subject in found if code == "hides-text"] == hiding
+
+
+def test_a_stylesheet_of_private_glyphs_is_an_icon_fonts():
+    glyphs = "".join(f'.g{n}:before {{ content: "\\e90{n}" }}' for n in range(3))
+    rules = f"{face(family='Set')} .set {{ font: 1em Set }} {glyphs}"
+    assert judge_site(fonts, {"/": f"<style>{rules}</style><p>x"}).status == "SKIP"

@@ -13,6 +13,7 @@ _ALWAYS_APPLIES = re.compile(r"@layer\b|@media\s+(?:only\s+)?(?:screen|all)$", r
 _PSEUDO_ELEMENT = re.compile(r"::?(?:before|after)\b", re.IGNORECASE)
 _ICON = re.compile(r":(?:before|after)\b|icon", re.IGNORECASE)
 _ICON_FILE = re.compile(r"(?<![a-z])icon|icomoon|fontello", re.IGNORECASE)
+_PRIVATE_GLYPH = re.compile(r"""content\s*:\s*["'](?:\\[ef][0-9a-f]{3}|[\ue000-\uf8ff])""", re.I)
 _FONT_FACE = re.compile("@font-face", re.IGNORECASE)
 # Unclosed braces would else make each rule longer than the one before.
 _DEEPEST = 8
@@ -50,10 +51,11 @@ def faces_in(css: str) -> Iterator[Face]:
 
 
 def icon_files_in(css: str) -> Iterator[str]:
-    """Give the families whose file is named as icon font builders name theirs."""
+    """Give the families whose file is named for icons, or whose stylesheet is a table of them."""
+    is_table = len(_PRIVATE_GLYPH.findall(css)) * 2 > css.count("{")
     for preludes, declared in _rules(css):
         file = _file(declared.get("src", "")).rpartition("/")[2]
-        if preludes[-1].lower() == "@font-face" and _ICON_FILE.search(file):
+        if preludes[-1].lower() == "@font-face" and (is_table or _ICON_FILE.search(file)):
             yield declared.get("font-family", "").strip("\"'")
 
 
