@@ -101,7 +101,8 @@ def comparison(export: Export, crawl: Crawl, fetcher: Fetcher, settings: Setting
 def rows_in(text: str) -> list[Row]:
     """Read an export with tabs, commas or semicolons, below any title rows."""
     for delimiter in "\t,;|":
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        lines = io.StringIO(text, newline="")
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         for _, cells in zip(range(_HEADER_WITHIN), reader, strict=False):
             names = [" ".join(re.findall(r"[a-z0-9]+", cell.lower())) for cell in cells]
             if any(name in names for name in _URL):

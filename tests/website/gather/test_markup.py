@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from pytest_healthcheck.core.textfile import Unreadable
@@ -78,6 +78,7 @@ def test_any_markup_gives_urls_that_can_be_requested(html, encoding):
 
 
 @given(soup_of("URL,Traffic\n", "Target URL\tHTTP code\n", HOME, ",", "\t", '"', "\n", "200"))
+@example("\rURL,Traffic\n")
 def test_any_export_gives_rows_or_a_cause(text):
     try:
         rows = rows_in(text)
