@@ -72,11 +72,14 @@ def _no_banner(practices: Practices) -> Iterator[Finding]:
     unasked = list(practices.tracking_unasked())
     if practices.needing_consent and not unasked and not practices.always_applies:
         raise Skip("no banner was found, but no tracker was seen to start without consent")
+    places = [at for _, at in unasked]
     if manager := practices.unopened_manager:
-        raise Skip(f"{manager} did not run, and may bring the banner")
+        message = f"has no consent banner, unless {manager}, which did not run, brings one"
+        yield warn("missing", practices.start, message, at=places)
+        return
     names = ", ".join(sorted({name for name, _ in unasked}))
     message = f"has no consent banner, but uses {names}" if names else "has no consent banner"
-    yield fail("missing", practices.start, message, at=[at for _, at in unasked])
+    yield fail("missing", practices.start, message, at=places)
 
 
 def _lacking_actions(path: str, banner: Banner) -> Findings:

@@ -322,11 +322,13 @@ def test_a_widgets_policy_is_not_the_sites(markup, status):
     assert judged(privacy.policy, {"/": markup}).status.value == status
 
 
-@pytest.mark.parametrize(("more", "status"), [("", "SKIP"), (ANALYTICS, "FAIL")])
-def test_a_tag_manager_that_did_not_run_may_bring_the_banner(more, status):
+@pytest.mark.parametrize(
+    ("more", "banner", "cookies"), [("", "WARN", "SKIP"), (ANALYTICS, "FAIL", "FAIL")]
+)
+def test_a_tag_manager_that_did_not_run_may_bring_the_banner(more, banner, cookies):
     manager = '<script src="https://www.googletagmanager.com/gtm.js?id=GTM-TEST"></script>'
     found = statuses(site(manager, more))
-    assert (found["consent-banner"], found["pre-consent-cookies"]) == (status, status)
+    assert (found["consent-banner"], found["pre-consent-cookies"]) == (banner, cookies)
 
 
 @pytest.mark.parametrize(("more", "status"), [("", "SKIP"), (BANNER, "PASS")])
