@@ -29,8 +29,9 @@ class GitIgnore:
         # A rule for all files of one type says nothing about this folder.
         names = [name for name in ("any", "any.md", "any.json") if not self.ignores(name)]
         # But `data/*.db` does.
-        own = re.compile(rf"^/?{re.escape(folder)}/\*(\.\w+)\s*$", re.MULTILINE)
-        names += [f"any{ending}" for ending in own.findall(self._text_in(""))]
+        rests = self._text_in("").split(f"{folder}/*.")[1:]
+        own = (f"any.{ending}" for rest in rests for ending in rest.split(maxsplit=1)[:1])
+        names += [name for name in own if not self.ignores(name)]
         return self.ignores(f"{folder}/") or any(self.ignores(f"{folder}/{name}") for name in names)
 
     def _matches(self, path: str) -> bool:

@@ -202,6 +202,7 @@ def test_a_broken_link_is_named_as_one(tmp_path):
         "Attach a picture in `docs/screenshots/`. The suite keeps its own in `tests/ui/traces/`.",
         "The limit is defined in `limits.h`, and crates are listed in `Cargo.toml`.",
         "Jobs are in `night-worker/`.\n\n## Hosts\n\nStart `/srv/apps/night-worker/run`.",
+        "The themes come from [acme/kit](https://github.com/acme/kit) (`src/themes/`).",
         "Engine repo: `lib/rpc.cpp`",
         "Bump the badge in `docs/home.md` of that repository.",
         "See `other-service/docs/api.md`.",

@@ -140,6 +140,8 @@ def _is_order(clause: Tokens, stance: Stance) -> bool:
 
 def _points_elsewhere(clause: Tokens) -> bool:
     """What "this file" or "these names" stands for is not in the clause."""
+    if not has(clause, Role.PRONOUN):
+        return False
     main = main_part(clause)
     said = pairwise(main[find(main, Role.TERM) :])
     return any(one.text in ("this", "these", "those") and other.meaning for one, other in said)

@@ -14,6 +14,7 @@ _OUTSIDE = re.compile(
     r"(?<![\w.])(?:~/|\$\{?[A-Z_]+\}?/|/(?:etc|var|opt|tmp|home|Users)/|%\w+%|[A-Z]:\\)"
 )
 _OUTSIDE_FOLDER = re.compile(r"\b(?:at|in|under) `?~/[^\s`]*/(?![^\s`.,])")
+_AFTER_REPOSITORY = re.compile(r"\(https://git(?:hub|lab)\.com/[\w.-]+/[\w.-]+/?\) \(`([^`]+)`")
 _IN_QUOTATION = re.compile(r"""(?<![^\s(_*])["“]\w[^"”]* [^"”]* [^"”]*$""")
 _FEW_WORDS = r"(?:[^\w|)]*+[\w'./-]++){0,3}?(?:[^\w|)]|\b(?:and|or)\b)*+$"
 _NEAR_UNSPACED = 24
@@ -54,6 +55,8 @@ def guard_of(mention: Mention, document: Document, is_cited: bool) -> str:
             or wording("just-before", _OTHER_PATHS).search(before)
             or wording("just-after", start=r"^[ (]*").search(after)
         )
+        if not found and _follows_repository_link(mention):
+            return "a link to another repository"
         if not found and _IN_QUOTATION.search(mention.before):
             return "a quotation"
     if mention.kind == "argument" and "." in mention.written.rpartition("/")[2]:
@@ -114,6 +117,12 @@ def _outside_sections(document: Document) -> list[tuple[Inline, ...]]:
 
 def _words(found: re.Match[str] | None) -> str:
     return re.sub("[§¤]", "…", found[0].strip(" §¤,(")) if found else ""
+
+
+def _follows_repository_link(mention: Mention) -> bool:
+    """Whether it stands in brackets after a link to a repository, as a place in that one."""
+    source = mention.block.text.source
+    return any(found[1] == mention.written for found in _AFTER_REPOSITORY.finditer(source))
 
 
 def _governs(found: re.Match[str], path_at: int) -> bool:
