@@ -1,8 +1,10 @@
 """The first request: it settles the audited address, and whether there is a site at all."""
 
+import os
 import re
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from pytest_healthcheck.core.errors import Blocked
 from pytest_healthcheck.core.evidence import Progress, gatherer
@@ -17,6 +19,8 @@ from pytest_healthcheck.website.gather.site import Site
 
 _SIGN_IN_PATH = re.compile(r"(?:log|sign)[-_]?in|/(?:auth|sso|password)\b", re.IGNORECASE)
 _PASSWORD_FIELD = re.compile(rb"""<input[^<>]*\stype=["']?password""", re.IGNORECASE)
+_FRONT_MATTER = re.compile(rb"(?:\xef\xbb\xbf)?(---|\+\+\+)[ \t]*\r?\n(?:.*\n)*?\1[ \t]*\r?$", re.M)
+_OUTPUT_FOLDERS = ("_site", "dist", "public", "build", "out", "site", "docs")
 _CERTIFICATE_FIX = (
     "Serve a current certificate for this host, with its whole chain. "
     "For an authority of your own, set SSL_CERT_FILE."
@@ -70,7 +74,8 @@ def arrive(site: Site, settings: Settings, progress: Progress, cleanup: ExitStac
 
     answer = fetcher.follow(given, send)
     landed = replace(fetcher.address, root=_root(given, fetcher.address.url, answer.body))
-    return Arrival(replace(fetcher, address=landed), answer, _obstacle(answer, landed))
+    obstacle = _unbuilt(site.dir, answer) if site.dir is not None else None
+    return Arrival(replace(fetcher, address=landed), answer, obstacle or _obstacle(answer, landed))
 
 
 @gatherer
@@ -118,6 +123,19 @@ def _root(given: str, landed: str, body: bytes) -> str:
     return root if f"{landed.partition('?')[0]}/".startswith(root) else urls.folder_of(landed)
 
 
+def _unbuilt(folder: Path, answer: Answer) -> Obstacle | None:
+    """A generator's input lacks all that its layouts add, so an audit of it would be untrue."""
+    if answer.status == 404:
+        code, message = "error", "is missing: the folder has no index.html"
+    elif answer.ok and _FRONT_MATTER.match(answer.body):
+        code, message = "not-html", "begins with front matter: the folder is a site's source"
+    else:
+        return None
+    built = [name for name in _OUTPUT_FOLDERS if os.path.isfile(folder / name / "index.html")]
+    hint = f", such as {built[0]}/ in this one" if built else ""
+    return Obstacle(code, message, f"Build the site, and audit its output folder{hint}.")
+
+
 def _obstacle(answer: Answer, address: Address) -> Obstacle | None:
     if answer.hops and answer.url != address.url:
         return Obstacle(
@@ -129,13 +147,12 @@ def _obstacle(answer: Answer, address: Address) -> Obstacle | None:
         if answer.failure.cause is Cause.CERTIFICATE:
             return Obstacle("certificate", answer.outcome, _CERTIFICATE_FIX)
         return Obstacle("no-answer", answer.outcome)
-    if address.from_folder and answer.status == 404:
-        return Obstacle("error", "is missing: the folder has no index.html", "Build the site.")
     if not answer.ok:
         fix = _CREDENTIALS_FIX if answer.status in (401, 403) or answer.is_challenge else ""
         return Obstacle("error", answer.outcome, fix)
     if not holds_html(answer) or not answer.body.strip():
         kind = answer.headers.media_type or "of no known type"
+        kind = "a feed or a sitemap" if answer.is_html else kind
         empty = may_hold_html(answer) and not answer.body.strip()
         return Obstacle("not-html", "is empty" if empty else f"is {kind}, not HTML")
     if moves_to_sign_in(address.given, answer.url) and _PASSWORD_FIELD.search(answer.body):

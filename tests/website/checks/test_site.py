@@ -61,6 +61,24 @@ def test_a_folder_without_a_start_page_fails(tmp_path):
     assert "no index.html" in judge_site(reachable, tmp_path).detail
 
 
+@pytest.mark.parametrize("matter", ["---\nlayout: home\n---\n", "---\r\n---\r\n", "+++\n+++\n"])
+def test_the_source_of_a_site_is_not_audited(tmp_path, matter):
+    (tmp_path / "index.html").write_bytes(f"{matter}<p>Hello".encode())
+    (tmp_path / "_site").mkdir()
+    (tmp_path / "_site/index.html").write_text("<p>Hello\n---\n---\n")
+    (finding,) = judge_site(reachable, tmp_path).findings
+    assert finding.code == "not-html"
+    assert "_site/" in finding.fix
+    assert judge_site(reachable, tmp_path / "_site").status == "PASS"
+
+
+def test_a_feed_that_is_served_as_html_is_no_page():
+    feed = '<?xml version="1.0"?>\n<rss version="2.0"><channel><title>News</title></channel></rss>'
+    xhtml = '<?xml version="1.0"?><html><body>Text</body></html>'
+    routes = {"/": links_to("/feed/", "/old/"), "/feed/": feed, "/old/": xhtml}
+    assert judge_site(coverage, routes).detail == "2 pages"
+
+
 @pytest.mark.parametrize(("cap", "status"), [(3, "PASS"), (2, "WARN")])
 def test_the_page_cap(cap, status):
     routes = {"/": links_to("/a", "/b"), "/a": "A", "/b": "B"}

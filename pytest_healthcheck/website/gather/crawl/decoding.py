@@ -13,6 +13,10 @@ _HTML_START = re.compile(
     rb"|a|style|title|b|body|br|p)[\s>])",
     re.IGNORECASE,
 )
+# A static export keeps /feed/ as index.html, so hosts call it HTML.
+_FEED_OR_SITEMAP = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\s*+<\?[^<>]*+>)*+\s*+<(?:rss|feed|rdf:RDF|urlset|sitemapindex)[\s>]"
+)
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF16_LE: "utf-16le",
@@ -32,6 +36,8 @@ def may_hold_html(answer: Answer) -> bool:
 
 
 def holds_html(answer: Answer) -> bool:
+    if _FEED_OR_SITEMAP.match(answer.body):
+        return False
     return answer.is_html or (may_hold_html(answer) and bool(_HTML_START.match(answer.body)))
 
 
