@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 # A release, in the path. "/v3/" names an API whose script changes, and a query busts caches.
 _VERSION = re.compile(r"\d\.\d+\.\d|@v?\d|[a-z]-\d+\.\d+(?:\.min)?\.m?js$")
+# A polyfill service builds a script for each browser, so no one hash fits.
+_BUILT_FOR_EACH_BROWSER = re.compile(r"/v\d/polyfill(?:\.min)?\.js$")
 # A browser loads a script unchecked unless it knows one of the algorithms.
 _HASH = re.compile(r"(?:^|\s)sha(?:256|384|512)-[A-Za-z0-9+/_-]", re.IGNORECASE)
 
@@ -57,6 +59,8 @@ def cdn_scripts(pages: Pages) -> CdnScripts:
                 uses.append((page, tag.written))
     found = []
     for url, uses in sorted(unchecked.items()):
+        if _BUILT_FOR_EACH_BROWSER.search(urls.path_of(url)):
+            continue
         is_pinned = bool(_VERSION.search(urls.path_of(url)))
         if _is_package_cdn(url) or (is_pinned and _is_cross_site(url, pages.address)):
             found.append(CdnScript(url, is_pinned, tuple(uses)))

@@ -25,6 +25,8 @@ def script(url, attributes=""):
         ("/lib-1.2.3.js", "PASS"),
         ("https://js.payments.test/v3/", "PASS"),
         ("https://stats.other.test/tag.js?ver=6.4.2", "PASS"),
+        ("https://cdnjs.cloudflare.com/polyfill/v3/polyfill.min.js?features=fetch", "PASS"),
+        ("https://unpkg.com/lib@2/polyfill.min.js", "FAIL"),
         ("https://notunpkg.com/widget.js", "PASS"),
     ],
 )
