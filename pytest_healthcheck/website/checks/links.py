@@ -16,6 +16,7 @@ from pytest_healthcheck.core.judge import MOST_LOCATIONS
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.ahrefs import Comparison, Known
 from pytest_healthcheck.website.gather.buttons import button_hrefs
+from pytest_healthcheck.website.gather.font_fallbacks import unused_fallbacks
 from pytest_healthcheck.website.gather.graph import Depths, Orphans
 from pytest_healthcheck.website.gather.links import ExternalLinks, Links
 from pytest_healthcheck.website.gather.net.answer import Answer, State
@@ -32,6 +33,7 @@ _BROKEN = {
 }
 # A router's path or an app's state, which no element is meant to match.
 _APP_STATE = re.compile(r"^[/!?]|[=/]")
+_BARE_HOST = re.compile(r"www\.[\w-]+\.\w|(?:[\w-]+\.)+(?:com|org|net|edu|gov|io)(?:/|$)")
 # Each line number is a search through a page, so a check stops after this much source.
 _MOST_SEARCHED_BYTES = 500_000_000
 _SCRIPTED_MENU_FIX = (
@@ -62,8 +64,12 @@ def internal(links: Links, pages: Pages) -> Findings:
     address = pages.address
     staying = {url: each for url, each in links.internal.items() if address.is_internal(each.url)}
     faults = _by_reference(links, _broken(staying, address))
+    unused = {faults.pop(each).subject for each in unused_fallbacks(links, faults)}
     faults |= {each: fault for each, fault in _invalid(links) if not _names_a_host(each)}
-    yield from _where_used(links, faults, cause="broken")
+    yield from _where_used(links, _with_hints(faults, pages), cause="broken")
+    if unused := unused - {fault.subject for fault in faults.values()}:
+        what = f"missing font fallback{'s' * (len(unused) > 1)}"
+        yield Note(f"{len(unused):,} {what} that no browser asks for", tuple(sorted(unused)))
     yield from _tally(staying, address)
     yield from _unless_complete(pages)
 
@@ -145,6 +151,8 @@ def orphans(orphans: Orphans, pages: Pages) -> Findings:
         yield warn("orphan", page.path, message, fix=fix)
     if orphans.unscripted:
         yield Note(f"links that scripts add were not seen: {orphans.unscripted}")
+    if by_button := tuple(page.path for page in orphans.behind_buttons):
+        yield Note(f"{len(by_button):,} reached only by way of a script's button", by_button)
     if spare := tuple(sorted(page.path for page in pages.spare)):
         yield Note(f"{len(spare):,} taken for includes or fallback shells, not for pages", spare)
 
@@ -271,6 +279,23 @@ def _names_a_host(reference: Reference) -> bool:
 
 def _by_reference(links: Links, by_url: Mapping[str, _Fault]) -> dict[Reference, _Fault]:
     return {reference: by_url[reference.url] for reference in links.to(by_url)}
+
+
+def _with_hints(faults: Mapping[Reference, _Fault], pages: Pages) -> dict[Reference, _Fault]:
+    """Name the slip where it is plain: a host without its scheme, or a letter's case."""
+    by_folded_url = {url.lower(): page for url, page in pages.crawl.pages.items() if faults}
+    hints = {}
+    for reference, fault in faults.items():
+        if fault.code != "not-found":
+            continue
+        if _BARE_HOST.match(reference.written):
+            hints[fault] = "https:// is missing?"
+        elif twin := by_folded_url.get(reference.url.lower()):
+            hints[fault] = f"did you mean {twin.path}?"
+    hinted = {
+        each: each._replace(message=f"{each.message} ({hint})") for each, hint in hints.items()
+    }
+    return {reference: hinted.get(fault, fault) for reference, fault in faults.items()}
 
 
 def _where_used(

@@ -1,16 +1,35 @@
-"""Links that are buttons: a handler takes each click, so their fragment names no anchor."""
+"""Links that act as buttons, and buttons that act as links."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
+from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.page import Page
+from pytest_healthcheck.website.gather.reference import Kind
 
 _CANCELS = re.compile(r"preventDefault|return\s*(?:false|!1)")
+_GOES_TO = re.compile(
+    r"""(?:location(?:\.href)?\s*=|(?:location\.(?:assign|replace)|window\.open)\()\s*"""
+    r"""(["'`])([^"'`]+)\1"""
+)
+_ADDRESS_ATTRIBUTES = ("data-href", "data-link")
+_LANGUAGE_ATTRIBUTES = ("data-lang", "data-language", "data-locale")
+_LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?")
+_SETS_LANGUAGE = re.compile(rf"""(?i:lang|locale)\w*\(\s*["']({_LANGUAGE.pattern})["']""")
+_CONTROLS = (
+    f"[onclick], option, {', '.join(f'[{name}]' for name in _ADDRESS_ATTRIBUTES)}, "
+    f":is(a, button, li, [role]):is({', '.join(f'[{name}]' for name in _LANGUAGE_ATTRIBUTES)})"
+)
+_MAY_HAVE_CONTROLS = re.compile(r"onclick|<option|data-(?:href|link|lang|locale)")
 
 
 @lru_cache(maxsize=1)
 def button_hrefs(page: Page) -> frozenset[str]:
-    """This may parse the page again: use it for findings only."""
+    """Give the fragments whose clicks a handler takes, so that they name no anchor.
+
+    This may parse the page again: use it for findings only.
+    """
     from selectolax.lexbor import LexborHTMLParser
 
     if "onclick" not in page.text:
@@ -18,3 +37,24 @@ def button_hrefs(page: Page) -> frozenset[str]:
     links = [node.attributes for node in LexborHTMLParser(page.text).css('a[href^="#"]')]
     plain = {each["href"] for each in links if not _CANCELS.search(each.get("onclick") or "")}
     return frozenset(each["href"] or "" for each in links if each["href"] not in plain)
+
+
+def button_targets(page: Page, address: Address) -> Iterator[str]:
+    """Give where controls that name an address or a language lead. This may parse the page too."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    if not _MAY_HAVE_CONTROLS.search(page.text):
+        return
+    written, languages = [], set()
+    for node in LexborHTMLParser(page.text).css(_CONTROLS):
+        attributes = node.attributes
+        handler = attributes.get("onclick") or ""
+        written += [found[2] for found in _GOES_TO.finditer(handler)]
+        written += filter(None, map(attributes.get, _ADDRESS_ATTRIBUTES))
+        names = ("value",) if node.tag == "option" else _LANGUAGE_ATTRIBUTES
+        languages.update(_SETS_LANGUAGE.findall(handler))
+        languages.update(filter(_LANGUAGE.fullmatch, (attributes.get(n) or "" for n in names)))
+    written += [f"{address.root}{language}/" for language in sorted(languages)]
+    yield from filter(None, (address.resolve(page.url, each) for each in written))
+    if languages:
+        yield from (each.url for each in page.references if each.kind is Kind.TRANSLATION)

@@ -5,12 +5,14 @@ from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from operator import attrgetter
 
 from pytest_healthcheck.core.errors import CheckError, Skip, Unavailable
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather import urls
+from pytest_healthcheck.website.gather.buttons import button_targets
 from pytest_healthcheck.website.gather.page import Page
 from pytest_healthcheck.website.gather.pages import Pages
 from pytest_healthcheck.website.gather.reference import Kind
@@ -31,6 +33,8 @@ _OWNERSHIP_PROOF = re.compile(
 )
 # A form or a script leads there.
 _SEARCH = re.compile(r"/(?:search|suche|cerca|recherche|buscar)(?:/|\.html|/index\.html)?$")
+# Each is parsed again. Switchers and cards stand on the pages nearest to the start.
+_MOST_SEARCHED_FOR_BUTTONS = 100
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,8 @@ class Orphans:
     listed_in: str
     unscripted: str = ""
     """Why the links that scripts add were not seen, where the site seems to depend on them."""
+    behind_buttons: tuple[Page, ...] = ()
+    """No orphans to a visitor, though a search engine presses no button."""
 
 
 @gatherer
@@ -61,13 +67,26 @@ def orphans(pages: Pages, sitemaps: Sitemaps, scripted: ScriptedLinks) -> Orphan
         raise Skip("no sitemap lists the site's pages, and it is no built folder")
     if not crawl.complete:
         raise Skip("the crawl was cut short, so a link to any page may have been missed")
-    found, unscripted = _unreached(pages), ""
+    reached = _reached(pages)
+    unlinked = found = _unreached(pages, reached)
+    by_button = _button_targets(pages, reached) if unlinked else []
+    if by_button:
+        found = _unreached(pages, _reached(pages, by_button))
+    left, unscripted = set(found), ""
+    behind_buttons = tuple(page for page in unlinked if page not in left)
     if found and not crawl.rendered and _seems_scripted(pages, len(found)):
         try:
-            found = _unreached(pages, scripted.read())
+            found = _unreached(pages, _reached(pages, (*by_button, *scripted.read())))
         except (Unavailable, CheckError) as error:
             unscripted = str(error)
-    return Orphans(found, "built folder" if crawl.address.from_folder else "sitemap", unscripted)
+    listed_in = "built folder" if crawl.address.from_folder else "sitemap"
+    return Orphans(found, listed_in, unscripted, behind_buttons)
+
+
+def _button_targets(pages: Pages, reached: Mapping[Page, int]) -> list[str]:
+    nearest = islice(reached, _MOST_SEARCHED_FOR_BUTTONS)
+    targets = dict.fromkeys(url for page in nearest for url in button_targets(page, pages.address))
+    return [url for url in targets if (page := pages.crawl.page(url)) and page not in reached]
 
 
 def _seems_scripted(pages: Pages, orphans: int) -> bool:
@@ -76,9 +95,12 @@ def _seems_scripted(pages: Pages, orphans: int) -> bool:
     return is_cut_off and "<script" in pages.start.text.lower()
 
 
-def _unreached(pages: Pages, also_linked: Iterable[str] = ()) -> tuple[Page, ...]:
+def _reached(pages: Pages, also_linked: Iterable[str] = ()) -> Mapping[Page, int]:
+    return _walk(pages, _ANY_WAY, paging_is_free=False, also_from=also_linked).clicks
+
+
+def _unreached(pages: Pages, reached: Mapping[Page, int]) -> tuple[Page, ...]:
     crawl = pages.crawl
-    reached = _walk(pages, _ANY_WAY, paging_is_free=False, also_from=also_linked).clicks
     known = {_spelling(url) for url, page in crawl.pages.items() if page in reached}
     known |= {_spelling(url) for page in reached for url in _canonicals(page)}
     found: dict[str, Page] = {}

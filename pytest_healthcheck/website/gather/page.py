@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from html import escape
+from html import escape, unescape
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from pytest_healthcheck.core.errors import CheckError
@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 _BEFORE_A_VALUE = frozenset("\"'=(, \t\r\n")
 _AFTER_A_VALUE = frozenset("\"'>), \t\r\n")
+_ESCAPED_VALUE = re.compile(r"""=["']?([^\s"'<>&=]*+&[^\s"'<>]*+)""")
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -122,3 +123,5 @@ def _places_of(written: str, text: str) -> Iterator[int]:
             if text[index - 1] in _BEFORE_A_VALUE and after in _AFTER_A_VALUE:
                 yield index
             index = text.find(form, index + 1)
+    # Some template engines write even a slash as a character reference.
+    yield from (at.start() for at in _ESCAPED_VALUE.finditer(text) if unescape(at[1]) == written)

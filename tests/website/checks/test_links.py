@@ -395,3 +395,66 @@ def test_orphans_say_when_a_script_may_hold_the_links(tmp_path):
     result = judge_site(links.orphans, write_tree(tmp_path, files), no_browser=True)
     assert subjects(result) == ["/a.html", "/b.html"]
     assert "links that scripts add were not seen" in result.detail
+
+
+@pytest.mark.parametrize(
+    ("present", "broken"),
+    [
+        (["f.woff2"], []),
+        (["f.woff"], ["/f.woff2"]),
+        (["f.eot", "f.svg"], ["/f.ttf", "/f.woff", "/f.woff2"]),
+    ],
+)
+def test_a_font_file_is_broken_only_if_a_browser_asks_for_it(tmp_path, present, broken):
+    sources = "url(f.eot?#ie), url(f.woff2), url(f.woff), url(f.ttf), url(f.svg#f)"
+    files = {
+        "index.html": "<link rel=stylesheet href=a.css>Text",
+        "a.css": f"@font-face{{font-family:F;src:url(f.eot);src:{sources}}}p{{fill:url(p.svg)}}",
+    }
+    write_tree(tmp_path, files | dict.fromkeys(present, "font"))
+    result = judge_site(links.internal, tmp_path)
+    assert sorted(subjects(result)) == [*broken, "/p.svg"]
+    assert "font fallback" in result.detail or "f.eot" in present
+
+
+def test_a_fallback_that_is_another_fonts_only_file_is_broken(tmp_path):
+    faces = "@font-face{src:url(f.woff2),url(g.ttf)} @font-face{src:url(g.ttf)}"
+    write_tree(tmp_path, {"index.html": f"<style>{faces}</style>Text", "f.woff2": "font"})
+    assert subjects(judge_site(links.internal, tmp_path)) == ["/g.ttf"]
+
+
+@pytest.mark.parametrize(
+    ("control", "is_a_way_in"),
+    [
+        ("""<button onclick="location.href = 'fr/'">FR</button>""", True),
+        ('<div data-href="/fr/">FR</div>', True),
+        ("""<button onclick="setLanguage('fr')">FR</button>""", True),
+        ('<button data-lang="fr">FR</button>', True),
+        ('<select><option value="fr">FR</select>', True),
+        ('<button data-lang="de">DE</button>', False),
+        ('<code data-lang="fr">x</code>', False),
+        ('<link rel="alternate" hreflang="fr" href="/fr/">', False),
+    ],
+)
+def test_a_button_that_names_a_page_or_a_language_is_a_way_in(tmp_path, control, is_a_way_in):
+    bodies = {"index": control, "fr/index": links_to("a.html"), "fr/a": "A", "lost": "L"}
+    write_tree(tmp_path, {f"{n}.html": f"<title>T</title>{body}" for n, body in bodies.items()})
+    result = judge_site(links.orphans, tmp_path)
+    assert subjects(result) == [*([] if is_a_way_in else ["/fr/", "/fr/a.html"]), "/lost.html"]
+    assert ("2 reached only" in result.detail) == is_a_way_in
+
+
+def test_a_plain_slip_in_a_link_is_named():
+    routes = {"/": links_to("/team", "/Team", "www.other.test/a", "/gone"), "/team": "Us"}
+    findings = judge_site(links.internal, routes).findings
+    assert {each.subject: each.message.partition("(")[2] for each in findings} == {
+        "/Team": "did you mean /team?)",
+        "/www.other.test/a": "https:// is missing?)",
+        "/gone": "",
+    }
+
+
+def test_a_link_written_with_character_references_has_its_line():
+    routes = {"/": '<p>Text\n<a href="&#x2F;a&#x2F;gone">x</a>'}
+    (finding,) = judge_site(links.internal, routes).findings
+    assert str(finding.locations[0]) == "/:2"

@@ -50,6 +50,13 @@ def faces_in(css: str) -> Iterator[Face]:
             yield Face(family, declared.get("font-display", "").lower())
 
 
+def sources_in(css: str) -> Iterator[list[str]]:
+    """Give each ``@font-face``'s URLs as written, in the order in which a browser tries them."""
+    for preludes, declared in _rules(css):
+        if preludes[-1].lower() == "@font-face":
+            yield [url for url, _ in urls_in(declared.get("src", ""))]
+
+
 def icon_files_in(css: str) -> Iterator[str]:
     """Give the families whose file is named for icons, or whose stylesheet is a table of them."""
     is_table = len(_PRIVATE_GLYPH.findall(css)) * 2 > css.count("{")
