@@ -3,9 +3,10 @@ import pytest
 from pytest_healthcheck.core.settings import Limits
 from pytest_healthcheck.website.checks import links
 from pytest_healthcheck.website.checks.site import coverage, reachable
+from pytest_healthcheck.website.gather.pages import Pages
 from pytest_healthcheck.website.gather.rendering import Renderer
 from tests.support.server import Reply, redirect
-from tests.support.site import closed_url, judge_site, judge_site_all, links_to
+from tests.support.site import closed_url, gathered, judge_site, judge_site_all, links_to
 
 CHECKS = [reachable, coverage, links.internal]
 SHELL = "<div id=root></div><noscript>Turn scripts on.</noscript><script src=/app.js></script>"
@@ -160,3 +161,16 @@ def test_a_members_area_and_closed_files_are_no_gap():
     shut = [form.format(n) for form in ("/m{}", "/m0?edit={}", "/f{}.pdf") for n in range(12)]
     routes = {"/": links_to(*public, *shut), **public, **dict.fromkeys(shut, Reply(status=403))}
     assert judge_site(coverage, routes).status == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("body", "start"),
+    [("Choose a language", "/en/"), ("Welcome to us. " * 30, "/"), ('<div id="app">Hi</div>', "/")],
+)
+def test_a_long_script_that_picks_a_language_makes_a_redirect_stub(body, start):
+    stub = (
+        f"<script>/*{'-' * 5000}*/ location.replace(best() + '/')</script>"
+        '<noscript><meta http-equiv="refresh" content="0; url=en/"></noscript>'
+    )
+    with gathered(Pages, {"/": stub + body + links_to("/en/"), "/en/": "Hello"}) as pages:
+        assert pages.start.path == start

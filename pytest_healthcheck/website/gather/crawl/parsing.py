@@ -31,7 +31,8 @@ _SEARCH_ROBOTS = ("robots", "googlebot", "bingbot")
 _DIRECTIVES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable")
 _NOT_SHOWN = ["script", "style", "noscript", "template"]
 _LONGEST_STUB_SECONDS = 10
-_LONGEST_SCRIPTED_STUB = 2_000
+_LONGEST_SCRIPTED_STUB = 20_000
+_LONGEST_STUB_TEXT = 300
 _SETS_LOCATION = re.compile(r"location(?:\.replace\(|\.assign\(|(?:\.href)?\s*=[^=])")
 _LONGEST_SHELL_TEXT = 100
 _MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #main, app-root"
@@ -76,7 +77,7 @@ def parse(recipe: Recipe, url: str, headers: Headers, body: bytes) -> Parsed | N
     own = {f"#{anchor}" for anchor in anchors} if base == url else ()
     mentions = mentions_in(tree, elements, own)
     directives, refresh = _metas(elements, headers)
-    refresh = refresh or _scripted_refresh(tree, text)
+    refresh = refresh or _scripted_refresh(tree, elements, text)
     if refresh is not None:
         mentions[refresh[1], Kind.REFRESH, "meta", False] = None
     references = tuple(resolved(mentions, base, address, encoding))
@@ -132,11 +133,18 @@ def _metas(elements: Elements, headers: Headers) -> tuple[str, tuple[float, str]
     return ",".join(directives), refresh
 
 
-def _scripted_refresh(tree: LexborHTMLParser, text: str) -> tuple[float, str] | None:
+def _scripted_refresh(
+    tree: LexborHTMLParser, elements: Elements, text: str
+) -> tuple[float, str] | None:
     """Read a stub that redirects by script, and keeps its refresh in ``<noscript>``."""
-    if len(text) > _LONGEST_SCRIPTED_STUB or not _SETS_LOCATION.search(text):
+    if len(text) > _LONGEST_SCRIPTED_STUB:
         return None
-    fallback = "".join(node.text() for node in tree.tags("noscript"))
+    fallback = "".join(node.text() for node in elements.named("noscript"))
+    if "refresh" not in fallback.lower() or not _SETS_LOCATION.search(text):
+        return None
+    # A whole page, or an application, may send only visitors without scripts away.
+    if len(_shown_text(tree)) > _LONGEST_STUB_TEXT or tree.css_first(_MOUNT_POINTS):
+        return None
     return _metas(Elements(LexborHTMLParser(fallback)), Headers())[1]
 
 
