@@ -16,7 +16,7 @@ from pytest_healthcheck.core.judge import MOST_LOCATIONS
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.ahrefs import Comparison, Known
 from pytest_healthcheck.website.gather.buttons import button_hrefs
-from pytest_healthcheck.website.gather.font_fallbacks import unused_fallbacks
+from pytest_healthcheck.website.gather.font_fallbacks import font_fallbacks
 from pytest_healthcheck.website.gather.graph import Depths, Orphans
 from pytest_healthcheck.website.gather.links import ExternalLinks, Links
 from pytest_healthcheck.website.gather.net.answer import Answer, State
@@ -64,12 +64,12 @@ def internal(links: Links, pages: Pages) -> Findings:
     address = pages.address
     staying = {url: each for url, each in links.internal.items() if address.is_internal(each.url)}
     faults = _by_reference(links, _broken(staying, address))
-    unused = {faults.pop(each).subject for each in unused_fallbacks(links, faults)}
+    fallbacks = {faults.pop(each).subject for each in font_fallbacks(links, faults)}
     faults |= {each: fault for each, fault in _invalid(links) if not _names_a_host(each)}
     yield from _where_used(links, _with_hints(faults, pages), cause="broken")
-    if unused := unused - {fault.subject for fault in faults.values()}:
-        what = f"missing font fallback{'s' * (len(unused) > 1)}"
-        yield Note(f"{len(unused):,} {what} that no browser asks for", tuple(sorted(unused)))
+    if fallbacks := fallbacks - {fault.subject for fault in faults.values()}:
+        what = f"missing font fallback{'s' * (len(fallbacks) > 1)}"
+        yield Note(f"{len(fallbacks):,} {what}, not counted", tuple(sorted(fallbacks)))
     yield from _tally(staying, address)
     yield from _unless_complete(pages)
 

@@ -1,4 +1,4 @@
-"""The files of an ``@font-face`` for which no current browser asks (CSS Fonts 4, 4.3)."""
+"""The files of an ``@font-face`` that stand in for its first choice (CSS Fonts 4, 4.3)."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -13,38 +13,32 @@ _FONT_FACE = re.compile(r"@font-face\s*+\{[^{}]*+\}", re.IGNORECASE)
 _RETIRED_FORMATS = (".eot", ".svg", ".svgz")
 
 
-def unused_fallbacks(links: Links, broken: Collection[Reference]) -> set[Reference]:
-    """Pick them out of these references. This reads stylesheets again: use it for findings only."""
+def font_fallbacks(links: Links, among: Collection[Reference]) -> set[Reference]:
+    """Pick them out of some references. This reads stylesheets again: use it for findings only."""
     suspects = {
         each
-        for each in broken
+        for each in among
         if each.element == "css" and (each.kind is Kind.FONT or _is_retired(each))
     }
     first_users: dict[Reference, Document] = {}
     for document, reference in links.uses(suspects):
         first_users.setdefault(reference, document)
-    sources = [each for user in set(first_users.values()) for each in _sources(user, links)]
-    unused = {reference for reference, is_asked_for in sources if not is_asked_for}
+    faces = [face for user in set(first_users.values()) for face in _faces(user)]
+    listed = {file for face in faces for file in face}
     # Internet Explorer's file stands in a src of its own, which the next one overrides.
-    unused |= {each for each in suspects if each.kind is Kind.FONT and _is_retired(each)}
-    return (suspects & unused) - {reference for reference, is_asked_for in sources if is_asked_for}
+    listed |= {each for each in suspects if each.kind is Kind.FONT and _is_retired(each)}
+    return (suspects & listed).difference(map(_first_choice, faces))
 
 
-def _sources(document: Document, links: Links) -> Iterator[tuple[Reference, bool]]:
-    """Give each file, and whether it is asked for. A browser stops at the first that works."""
+def _faces(document: Document) -> Iterator[list[Reference | None]]:
+    """Give each face's files, with None for one that is embedded as ``data:``."""
     known = {each.written: each for each in document.references if each.element == "css"}
-    for face in sources_in("".join(_FONT_FACE.findall(document.text))):
-        files = [known.get(written) for written in face]
-        has_current = not all(each and _is_retired(each) for each in files)
-        is_served = False
-        for file in files:
-            if file is None:  # data:
-                is_served = True
-            elif has_current and _is_retired(file):
-                yield file, False
-            else:
-                yield file, not is_served
-                is_served |= file.url in links.internal and links.internal[file.url].ok
+    for face in filter(None, sources_in("".join(_FONT_FACE.findall(document.text)))):
+        yield [known.get(written) for written in face]
+
+
+def _first_choice(face: list[Reference | None]) -> Reference | None:
+    return next((file for file in face if not (file and _is_retired(file))), face[0])
 
 
 def _is_retired(reference: Reference) -> bool:

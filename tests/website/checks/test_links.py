@@ -402,10 +402,10 @@ def test_orphans_say_when_a_script_may_hold_the_links(tmp_path):
     [
         (["f.woff2"], []),
         (["f.woff"], ["/f.woff2"]),
-        (["f.eot", "f.svg"], ["/f.ttf", "/f.woff", "/f.woff2"]),
+        (["f.eot", "f.svg"], ["/f.woff2"]),
     ],
 )
-def test_a_font_file_is_broken_only_if_a_browser_asks_for_it(tmp_path, present, broken):
+def test_a_font_counts_once_by_the_file_that_browsers_try_first(tmp_path, present, broken):
     sources = "url(f.eot?#ie), url(f.woff2), url(f.woff), url(f.ttf), url(f.svg#f)"
     files = {
         "index.html": "<link rel=stylesheet href=a.css>Text",
@@ -414,7 +414,7 @@ def test_a_font_file_is_broken_only_if_a_browser_asks_for_it(tmp_path, present, 
     write_tree(tmp_path, files | dict.fromkeys(present, "font"))
     result = judge_site(links.internal, tmp_path)
     assert sorted(subjects(result)) == [*broken, "/p.svg"]
-    assert "font fallback" in result.detail or "f.eot" in present
+    assert "font fallback" in result.detail
 
 
 def test_a_fallback_that_is_another_fonts_only_file_is_broken(tmp_path):
