@@ -89,7 +89,9 @@ def thin(texts: Texts, profiles: Profiles, limits: Length) -> Findings:
         if profile.is_list or profile.is_tool or text.is_links or _is_index(profile, profiles):
             exempt.append(profile.page.path)
         else:
-            yield warn("thin", profile.page.path, f"has {text.words} word{'s' * (text.words != 1)}")
+            besides = ", not counting code and pictures" * (text.extras_share > 0.5)
+            message = f"has {text.words} word{'s' * (text.words != 1)}{besides}"
+            yield warn("thin", profile.page.path, message)
     if exempt:
         yield Note(f"{len(exempt):,} exempt as lists or indexes", tuple(exempt))
 

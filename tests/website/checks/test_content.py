@@ -287,3 +287,19 @@ def test_readability_only_informs():
 def test_the_release_of_what_a_page_presents_is_not_its_date(kind, stale):
     data = {"@context": "https://schema.org", "@type": kind, "datePublished": "2015"}
     assert flagged(content.stale, {"/p": page("x", json_ld(data))}, today=TODAY) == stale
+
+
+def test_a_plain_document_in_pre_is_text_and_a_listing_is_not():
+    routes = {
+        "/terms": page(f"<h1>Terms</h1><pre>{f'{ENGLISH} ' * 20}</pre>"),
+        "/source": page(f"<h1>Source</h1><pre>{f'x = 1  # {ENGLISH} ' * 20}</pre>"),
+        "/log": page(f"<h1>Log</h1><pre>{'step one of the build is done ' * 60}</pre>"),
+    }
+    findings = judge_site(content.thin, site(routes)).findings
+    assert [each.subject for each in findings] == ["/log", "/source"]
+    assert "not counting code" in findings[0].message
+
+
+def test_a_switchers_codes_are_in_no_language():
+    codes = f"{' ' * 12}".join(["EN", "IT", "ES", "FR", "DE"])
+    assert flagged(content.language, {"/a": page(main(ITALIAN, codes), lang="it")}) == []

@@ -59,6 +59,9 @@ def _other_language(paragraph: str, size: int, declared: str) -> str:
         if len("".join(letters.findall(paragraph)).encode()) * 2 > size:
             return _of_other_script(paragraph, size, declared, languages)
     words = set(paragraph.lower().split())
+    # A switcher's codes, such as "en es de", are common words too.
+    if max(map(len, words), default=0) <= 2:
+        return ""
     is_telling = size >= _LONG_ENOUGH_ALONE and words.isdisjoint(_common_words(declared))
     is_telling = is_telling and _is_prose(paragraph)
     if not is_telling and words.isdisjoint(_words_foreign_to(declared)):

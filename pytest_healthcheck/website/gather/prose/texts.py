@@ -1,5 +1,6 @@
 """Takes the main text from each page, and keeps only what is measured on it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
@@ -33,6 +34,11 @@ _BLOCKS = (
 _LINK = 'a[href]:not([href^="#"])'
 _SHORT_PAGE_WORDS = 500
 _MOST_WORDS_FOR_EACH_LINK = 10
+_SHORTEST_PLAIN_DOCUMENT = 1000
+_SIGN_OF_CODE = re.compile(r"[{}=<>$|_\\#]")
+_SENTENCE_END = re.compile(r"[^\W\d]{2}\.\s|。")
+_MOST_CHARACTERS_FOR_EACH_SENTENCE = 400
+_FEWEST_CHARACTERS_FOR_EACH_SIGN = 500
 # A form feed is white space to every split, and HTML text has next to none of its own.
 _BREAK = "\f"
 
@@ -111,7 +117,11 @@ def _strip(root: "LexborNode") -> "tuple[list[str], list[LexborNode]]":
     for node in reversed(root.css(_SPECIAL)):
         tag = node.tag
         if tag in _CODE:
-            extras.append(node.text())
+            code = node.text()
+            if tag == "pre" and len(code) >= _SHORTEST_PLAIN_DOCUMENT and _is_prose(code):
+                marked += [node] * ("lang" in node.attributes)
+                continue
+            extras.append(code)
             node.remove(recursive=False)
         elif tag in _NO_TEXT:
             node.remove(recursive=False)
@@ -122,6 +132,14 @@ def _strip(root: "LexborNode") -> "tuple[list[str], list[LexborNode]]":
         else:
             marked.append(node)
     return extras, marked
+
+
+def _is_prose(preformatted: str) -> bool:
+    """Licences, terms and letters are often set in ``<pre>``. Their opening tells."""
+    opening = preformatted[: 3 * _SHORTEST_PLAIN_DOCUMENT]
+    if len(_SIGN_OF_CODE.findall(opening)) * _FEWEST_CHARACTERS_FOR_EACH_SIGN > len(opening):
+        return False
+    return len(_SENTENCE_END.findall(opening)) * _MOST_CHARACTERS_FOR_EACH_SENTENCE > len(opening)
 
 
 def _size(text: str) -> int:
