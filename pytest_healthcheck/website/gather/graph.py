@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
@@ -79,6 +79,7 @@ def orphans(pages: Pages, sitemaps: Sitemaps, scripted: ScriptedLinks) -> Orphan
             found = _unreached(pages, _reached(pages, (*by_button, *scripted.read())))
         except (Unavailable, CheckError) as error:
             unscripted = str(error)
+            found = _unreached(pages, _reached(pages, (*by_button, *_links_of_includes(pages))))
     listed_in = "built folder" if crawl.address.from_folder else "sitemap"
     return Orphans(found, listed_in, unscripted, behind_buttons)
 
@@ -87,6 +88,13 @@ def _button_targets(pages: Pages, reached: Mapping[Page, int]) -> list[str]:
     nearest = islice(reached, _MOST_SEARCHED_FOR_BUTTONS)
     targets = dict.fromkeys(url for page in nearest for url in button_targets(page, pages.address))
     return [url for url in targets if (page := pages.crawl.page(url)) and page not in reached]
+
+
+def _links_of_includes(pages: Pages) -> Iterator[str]:
+    """Give them as they would be once a script has put the includes into the start page."""
+    for include in pages.spare:
+        written = (each.written for each in include.references if each.kind is Kind.LINK)
+        yield from filter(None, (pages.address.resolve(pages.start.url, each) for each in written))
 
 
 def _seems_scripted(pages: Pages, orphans: int) -> bool:

@@ -458,3 +458,10 @@ def test_a_link_written_with_character_references_has_its_line():
     routes = {"/": '<p>Text\n<a href="&#x2F;a&#x2F;gone">x</a>'}
     (finding,) = judge_site(links.internal, routes).findings
     assert str(finding.locations[0]) == "/:2"
+
+
+def test_without_a_browser_the_links_of_includes_stand_in_for_a_scripts(tmp_path):
+    files = {f"{name}.html": "<title>T</title>Text" for name in ("a", "lost")}
+    files["index.html"] = "<title>T</title><h1>Hi</h1><script>take('parts/menu.html')</script>"
+    write_tree(tmp_path, {**files, "parts/menu.html": '<a href="a.html">A</a>'})
+    assert subjects(judge_site(links.orphans, tmp_path, no_browser=True)) == ["/lost.html"]
