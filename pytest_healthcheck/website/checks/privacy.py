@@ -161,11 +161,15 @@ def policy(practices: Practices, policies: Policies) -> Findings:
         yield fail("missing", practices.start, "has no link to a privacy policy", cause="no-policy")
     if working:
         linked = {place for each in (*working, *broken) for place in each.places}
-        if Place.FOOTER not in linked:
+        if working[0].is_a_section:
+            message = "has a section on privacy, but no link in the footer says so"
+            yield warn("not-in-footer", working[0].subject, message)
+        elif Place.FOOTER not in linked:
             practices.require_known_policy_name()
             yield warn("not-in-footer", working[0].subject, "is not linked from the footer")
         # A banner may lead to the cookie policy in its stead.
-        if practices.banner and not any(Place.BANNER in each.places for each in policies.all):
+        in_banner = any(Place.BANNER in each.places for each in policies.all)
+        if practices.banner and not in_banner and not working[0].is_a_section:
             practices.require_known_wording()
             yield warn("not-in-banner", working[0].subject, "is not linked from the consent banner")
         if not any(each.answer.ok for each in working):

@@ -195,9 +195,9 @@ def test_a_footer_that_a_script_fills_is_not_judged_from_markup(footer):
     assert (found["policy"], found["cookie-policy"], found["trackers"]) == ("SKIP",) * 3
 
 
-@pytest.mark.parametrize(("language", "status"), [("hu", "SKIP"), ("de-AT", "FAIL")])
+@pytest.mark.parametrize(("language", "status"), [("et", "SKIP"), ("de-AT", "FAIL")])
 def test_a_policy_is_not_called_missing_in_a_language_that_is_not_known(language, status):
-    footer = '<footer><a href="/p">Adatvédelem</a></footer>'
+    footer = '<footer><a href="/p">Andmekaitse</a></footer>'
     found = statuses(site(ANALYTICS, f'<html lang="{language}">', footer=footer))
     assert (found["policy"], found["cookie-policy"], found["trackers"]) == (status,) * 3
 
@@ -335,3 +335,29 @@ def test_a_tag_manager_that_did_not_run_may_bring_the_banner(more, banner, cooki
 def test_a_preloaded_tracker_is_not_taken_to_wait_where_nothing_asks(more, status):
     preload = f'<link rel="preload" as="script" href="{ANALYTICS_URL}">'
     assert statuses(site(preload, more))["pre-consent-cookies"] == status
+
+
+@pytest.mark.parametrize(
+    ("heading", "policy", "trackers"),
+    [("4. Data protection", "WARN", "PASS"), ("4. Liability", "FAIL", "FAIL")],
+)
+def test_the_policy_may_be_a_section_of_the_legal_notice(heading, policy, trackers):
+    routes = site(ANALYTICS, footer='<footer><a href="/imprint">Imprint</a></footer>')
+    routes["/imprint"] = f"<h1>Imprint</h1><h2>{heading}</h2><p>We use Google Analytics."
+    found = statuses(routes)
+    assert (found["policy"], found["trackers"]) == (policy, trackers)
+
+
+@pytest.mark.parametrize(
+    ("code", "footer", "status"),
+    [
+        ("box.id = 'cookie-banner'", FOOTER, "SKIP"),
+        ("document.cookie = 'theme=dark'", FOOTER, "FAIL"),
+        ("load('footer')", '<div id="footer"></div>', "SKIP"),
+    ],
+)
+def test_the_sites_own_script_may_draw_the_banner(code, footer, status):
+    routes = site(ANALYTICS, '<script src="/main.js"></script>', footer=footer)
+    routes["/main.js"] = code
+    found = statuses(routes)
+    assert (found["consent-banner"], found["pre-consent-cookies"]) == (status, "FAIL")

@@ -53,6 +53,8 @@ class Notices:
     """The footer is an empty element, for a script to fill."""
     language: str = ""
     """As the page declares it."""
+    legal_notices: tuple[str, ...] = ()
+    """Where links such as "Imprint" lead."""
 
 
 def read_notices(html: str, url: str, address: Address) -> Notices:
@@ -65,6 +67,7 @@ def read_notices(html: str, url: str, address: Address) -> Notices:
     anchors, links = tree.css("a, footer button"), []
     has_footer = tree.css_first("footer:not(article footer), [role=contentinfo]") is not None
     last = () if has_footer else anchors[-_LINKS_OF_AN_UNMARKED_FOOTER:]
+    legal: dict[str, None] = {}
     for anchor in anchors:
         written = (anchor.attributes.get("href") or "#").strip()
         # A theme's placeholder link leads to "#" or to the front page.
@@ -72,8 +75,11 @@ def read_notices(html: str, url: str, address: Address) -> Notices:
         target = address.resolve(url, "" if in_page else written)
         if target is None or not urls.is_http(target):
             continue
-        privacy, cookies = _leads_to(label_of(anchor), "" if in_page else urls.path_of(target))
+        label = label_of(anchor)
+        privacy, cookies = _leads_to(label, "" if in_page else urls.path_of(target))
         if not (privacy or cookies):
+            if not in_page and says("legal-notice", label):
+                legal[target] = None
             continue
         scripted = in_page and not any(node.id == written[1:] for node in tree.css("[id]"))
         if scripted and not _opens_something(anchor, written):
@@ -87,7 +93,7 @@ def read_notices(html: str, url: str, address: Address) -> Notices:
         links.append(PolicyLink(target, place, privacy, cookies, scripted))
     language = (tree.root.attributes.get("lang") if tree.root else None) or ""
     distinct = tuple(dict.fromkeys(links))
-    return Notices(tuple(banners.values()), distinct, _awaits_footer(tree), language)
+    return Notices(tuple(banners.values()), distinct, _awaits_footer(tree), language, tuple(legal))
 
 
 def _is_a_vendors(anchor: "LexborNode", url: str, place: Place) -> bool:

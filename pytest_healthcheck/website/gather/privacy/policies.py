@@ -1,5 +1,6 @@
 """Follows the links to the privacy and cookie policies, and reads what they say."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from pytest_healthcheck.core.errors import Skip
@@ -15,6 +16,7 @@ from pytest_healthcheck.website.gather.privacy.practices import Practices
 from pytest_healthcheck.website.gather.privacy.wording import folded, names_policy, says
 
 _MOST_POLICIES = 12
+_MOST_LEGAL_NOTICES = 2
 _LONGEST_BANNER = 3000
 _AROUND_THE_TEXT = "nav, footer:not(main footer), [role=navigation], [role=contentinfo]"
 # Where Cookiebot, OneTrust, iubenda, Termly, CookieYes and Usercentrics fill in a policy.
@@ -35,6 +37,8 @@ class Policy:
     headings: tuple[str, ...] = ()
     unread: str = ""
     """Why some or all of its text is not known. It completes a sentence about the subject."""
+    is_a_section: bool = False
+    """It is a part of the legal notice, and no link is named for it."""
 
     @property
     def is_broken(self) -> bool:
@@ -89,7 +93,21 @@ def policies(practices: Practices, pages: Pages, fetcher: Fetcher) -> Policies:
         if any(link.scripted for link in links):
             policy = replace(policy, headings=(), unread="shows it by a script")
         read.append(policy)
-    return Policies(tuple(policy for policy in read if not policy.is_an_article))
+    read = [policy for policy in read if not policy.is_an_article]
+    if not any(policy.on_privacy for policy in read):
+        read += _in_legal_notices(practices, pages, fetcher)
+    return Policies(tuple(read))
+
+
+def _in_legal_notices(practices: Practices, pages: Pages, fetcher: Fetcher) -> Iterator[Policy]:
+    linked = {url: path for path, each in practices.notices.items() for url in each.legal_notices}
+    for url, path in list(linked.items())[:_MOST_LEGAL_NOTICES]:
+        answer, html = _open(url, pages, fetcher)
+        text, headings, unread = _read(answer, html)
+        if any(names_policy(heading.lstrip("0123456789.§) ")) for heading in headings):
+            links = (PolicyLink(url, Place.ELSEWHERE, True, False, scripted=False),)
+            subject = pages.address.subject(url)
+            yield Policy(subject, answer, path, links, text, headings, unread, is_a_section=True)
 
 
 def _open(url: str, pages: Pages, fetcher: Fetcher) -> tuple[Answer, str]:

@@ -9,6 +9,7 @@ from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
 from pytest_healthcheck.core.settings import Settings, Tracker
 from pytest_healthcheck.website.gather import urls
+from pytest_healthcheck.website.gather.net.fetcher import Fetcher
 from pytest_healthcheck.website.gather.page import Page
 from pytest_healthcheck.website.gather.pages import Pages
 from pytest_healthcheck.website.gather.privacy.banner import Banner
@@ -30,10 +31,12 @@ from pytest_healthcheck.website.gather.privacy.wording import (
     knows_policy_name,
     says,
 )
+from pytest_healthcheck.website.gather.reference import Kind
 
 _PAGES_READ_FOR_NOTICES = 6
 _LINES_FOR_A_TRACKER = 3
 _OPENING_OF_A_LABEL = 40
+_SCRIPTS_READ_FOR_A_BANNER = 10
 
 
 @dataclass(frozen=True)
@@ -128,6 +131,7 @@ def practices(
     served: ServedCookies,
     observation: Observation | None,
     table: TrackerTable,
+    fetcher: Fetcher,
     settings: Settings,
 ) -> Practices:
     visits = observation.pages if observation else {}
@@ -137,13 +141,16 @@ def practices(
     banners += (panel for visit in visits.values() for panel in visit.settings.banners)
     labels = dict.fromkeys(label for banner in banners for label in banner.ticked)
     cookies = [cookie for visit in visits.values() for cookie in visit.before.cookies]
+    unseen = _withheld_banner(visits, pages) if visits else _scripted_banner(tags, tagged)
+    if tagged and not (visits or banners or unseen):
+        unseen = _banner_in_own_scripts(pages, notices[pages.start.path], fetcher)
     return Practices(
         start=pages.start.path,
         loads=tuple(_loads(tagged, visits)),
         cookies=(*cookies, *_served(served, table, pages.address.host)),
         notices=notices,
         ticked=tuple(label for label in labels if _gives_consent(label, table)),
-        unseen_banner=_withheld_banner(visits, pages) if visits else _scripted_banner(tags, tagged),
+        unseen_banner=unseen,
         observation=observation,
         always_applies=settings.conventions == "all",
     )
@@ -219,6 +226,7 @@ def _as_shown(written: Notices, visits: Mapping[str, FirstVisit], page: Page) ->
         shown.banners,
         tuple(dict.fromkeys((*shown.links, *behind, *links))),
         language=written.language,
+        legal_notices=(*shown.legal_notices, *written.legal_notices),
     )
 
 
@@ -256,3 +264,15 @@ def _scripted_banner(tags: Tags, loads: list[Load]) -> str:
         is_named("consent-code", urls.path_of(url)) for url in scripts
     )
     return "a script may draw it, which takes a browser" if is_scripted else ""
+
+
+def _banner_in_own_scripts(pages: Pages, start: Notices, fetcher: Fetcher) -> str:
+    if start.awaits_footer:
+        return "the script that fills in the footer may draw it, which takes a browser"
+    scripts = (each.url for each in pages.start.references if each.kind is Kind.SCRIPT)
+    own = [url for url in scripts if pages.address.is_internal(url) and pages.crawl.answer(url).ok]
+    # A site's own code mostly comes after its libraries.
+    for url in own[-_SCRIPTS_READ_FOR_A_BANNER:]:
+        if is_named("banner", fetcher.get(url).body.decode(errors="replace")):
+            return f"{pages.address.subject(url)} may draw it, which takes a browser"
+    return ""
