@@ -3,15 +3,18 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import combinations
+from dataclasses import replace
+from itertools import chain, combinations
 
 from pytest_healthcheck.harness.checks.opposition import OPPOSED, essence, opposed
 from pytest_healthcheck.harness.gather.directives.model import (
+    NO_TERMS,
     Amount,
     Force,
     Order,
     Pick,
     Stance,
+    Terms,
 )
 from pytest_healthcheck.harness.gather.directives.reader import Statement
 from pytest_healthcheck.harness.gather.directives.scope import areas_differ
@@ -34,14 +37,49 @@ def conflicts(statements: Iterable[Statement]) -> Iterator[Conflict]:
         if isinstance(directive, Order):
             orders.append((statement, directive))
         elif isinstance(directive, Pick):
-            values[directive.choice, directive.subject].append(statement)
+            values[directive.choice, directive.subject - _named_areas(statement)].append(statement)
         else:
-            values[directive.quantity].append(statement)
+            values[directive.quantity - _named_areas(statement)].append(statement)
     yield from _opposed_orders(orders)
-    for alike in values.values():
-        for one, other in combinations(alike[:_MOST_ALIKE], 2):
-            if (code := _rival_values(one, other)) and _meet(one, other):
-                yield code, (one, other)
+    pairs = (combinations(alike[:_MOST_ALIKE], 2) for alike in values.values())
+    alike = (pair for pair in chain(*pairs) if _name_one_area(*pair))
+    for one, other in chain(alike, _across_subjects([*chain(*values.values())])):
+        if (code := _rival_values(one, other)) and _meet(one, other):
+            yield code, (one, other)
+
+
+def _named_areas(statement: Statement) -> Terms:
+    """Give the languages, layers and stages that a choice or a number is expressly for."""
+    directive = statement.directive
+    if isinstance(directive, Order):
+        return NO_TERMS
+    named = directive.subject if isinstance(directive, Pick) else directive.quantity
+    return frozenset(named & lexicon().areas.keys())
+
+
+def _name_one_area(one: Statement, other: Statement) -> bool:
+    """A rule may name its area itself, or leave that to its heading."""
+    first, second = _named_areas(one), _named_areas(other)
+    return first <= second | other.scope.areas and second <= first | one.scope.areas
+
+
+def _within(order: Order, areas: Terms) -> Order:
+    """Leave out the qualifiers that the other rule's heading says too."""
+    action = order.action
+    if areas.isdisjoint(action.places | action.moment):
+        return order
+    left = {name: getattr(action, name) - areas for name in ("places", "moment", "toward", "means")}
+    return replace(order, action=replace(action, **left))
+
+
+def _across_subjects(statements: list[Statement]) -> Iterator[tuple[Statement, Statement]]:
+    """A choice that is made "everywhere" is made for each subject."""
+    picks = [(each, each.directive) for each in statements if isinstance(each.directive, Pick)]
+    total = [(one, pick) for one, pick in picks if pick.absolute and not pick.subject]
+    for one, pick in total[:_MOST_ALIKE]:
+        yield from (
+            (one, other) for other, its in picks if its.subject and its.choice == pick.choice
+        )
 
 
 def _opposed_orders(orders: list[tuple[Statement, Order]]) -> Iterator[Conflict]:
@@ -53,11 +91,11 @@ def _opposed_orders(orders: list[tuple[Statement, Order]]) -> Iterator[Conflict]
         if limit.stance in OPPOSED and (terms := essence(limit.action.core)):
             candidates = min((by_term[term] for term in sorted(terms)), key=len)
             for other, order in candidates[: _MOST_ALIKE * 10]:
-                if (
-                    opposed(limit, order, other.is_step)
-                    and _is_sure(one, other)
-                    and _meet(one, other)
-                ):
+                if order.stance not in OPPOSED[limit.stance]:
+                    continue
+                held, wanted = _within(limit, other.scope.areas), _within(order, one.scope.areas)
+                is_opposed = opposed(held, wanted, other.is_step, one.topics)
+                if is_opposed and _is_sure(one, other) and _meet(one, other):
                     yield "stance", (one, other)
 
 
@@ -115,7 +153,8 @@ def _areas_apart(one: Statement, other: Statement) -> bool:
     is_width = isinstance(one.directive, Amount) and one.directive.quantity == {"character"}
     topics = {"test", "source", "public"} | (set() if is_width else {"git"})
     first, second = one.scope.areas - topics, other.scope.areas - topics
-    return first != second and not first & second
+    is_shared = first & (second | other.topics) or second & one.topics
+    return first != second and not is_shared
 
 
 def _incompatible(one: Amount, other: Amount) -> bool:

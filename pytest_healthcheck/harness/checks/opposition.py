@@ -1,6 +1,13 @@
 """Decides whether one order asks for what another holds back. In doubt, it does not."""
 
-from pytest_healthcheck.harness.gather.directives.model import Action, Force, Order, Stance, Terms
+from pytest_healthcheck.harness.gather.directives.model import (
+    NO_TERMS,
+    Action,
+    Force,
+    Order,
+    Stance,
+    Terms,
+)
 from pytest_healthcheck.harness.gather.directives.words import lexicon
 
 OPPOSED = {
@@ -18,27 +25,39 @@ def essence(terms: Terms) -> Terms:
     return frozenset(term for term in kept if term[-2:] != "ly" or term in words.verbs)
 
 
-def opposed(limit: Order, order: Order, is_step: bool) -> bool:
-    """Tell whether ``order`` asks for, or allows, what ``limit`` holds back."""
+def opposed(limit: Order, order: Order, is_step: bool, topics: Terms) -> bool:
+    """Tell whether ``order`` asks for, or allows, what ``limit`` holds back.
+
+    ``topics`` are what the limit's paragraph speaks of: an order for those is no exception.
+    """
     if order.stance not in OPPOSED[limit.stance]:
         return False
     if order.stance is Stance.MUST and is_step and order.force is not Force.FIRM:
         return False
+    if _takes_banned_tool(order, limit):
+        return True
     if not _is_instance(order, limit):
         return order.stance is Stance.MUST and (_uses(order, limit) or _overrules(order, limit))
     wanted, held = order.action, limit.action
     extra = wanted.terms - held.terms - held.moment - wanted.incidental
     occasion = wanted.moment - held.moment - held.terms
+    if order.stance is not Stance.MUST:
+        # "With `make`" says how, and marks off no part.
+        extra -= wanted.means - wanted.parts
     if order.stance is Stance.ASK:
         return limit.force is order.force is Force.FIRM and not extra and not occasion
     if order.stance is Stance.MUST:
-        return _duty_clashes(limit, order, essence(extra), occasion)
+        covered = wanted.parts & topics if limit.force is Force.FIRM else NO_TERMS
+        return _duty_clashes(limit, order, essence(extra) - covered, occasion)
     return _leave_clashes(limit, order, essence(extra) | extra & lexicon().qualities, occasion)
 
 
 def _leave_clashes(limit: Order, order: Order, extra: Terms, occasion: Terms) -> bool:
     """Leave for a part, or for a case, is an exception, unless the limit allows none."""
     wanted = order.action
+    if limit.stance is Stance.ASK and (limit.emphatic or limit.action.sweeping):
+        # Asking "always", or for "any", leaves no kind of the thing out.
+        extra -= wanted.core
     is_habit = order.stance is Stance.ALONE or limit.stance is Stance.ASK
     regular = is_habit and wanted.timing != "if" and not _sets_apart(occasion)
     in_full = extra <= wanted.sweeping & lexicon().broad and (
@@ -66,13 +85,33 @@ def _duty_clashes(limit: Order, order: Order, extra: Terms, occasion: Terms) -> 
     return extra <= wanted.sweeping & broad and _is_routine(wanted, occasion)
 
 
+def _takes_banned_tool(order: Order, limit: Order) -> bool:
+    """A flat "never use `sudo`" leaves nothing that may be done with it."""
+    wanted, held = order.action, limit.action
+    is_flat = held.core == held.names and not (held.places or held.moment)
+    is_ban = limit.stance is Stance.NEVER and limit.force is Force.FIRM and is_flat
+    is_deed = order.stance in (Stance.MUST, Stance.ALONE) and order.force is not Force.SOFT
+    is_case = wanted.timing in ("if", "when") or _sets_apart(wanted.parts - wanted.sweeping)
+    is_means = held.manner in ("", "run") and held.core <= wanted.means - wanted.parts
+    return is_ban and is_deed and is_means and not is_case
+
+
 def _uses(order: Order, limit: Order) -> bool:
     """An order to keep state in global variables uses what "no global variables" forbids."""
     wanted, held = order.action, limit.action
-    is_thing = not (held.manner or held.places or held.moment or held.core & lexicon().verbs)
-    is_ban = limit.stance is Stance.NEVER and limit.force is Force.FIRM and is_thing
-    is_general = wanted.places == wanted.means and not wanted.moment
-    return is_ban and is_general and held.core == wanted.means and len(held.core) > 1
+    is_thing = not (held.manner or held.places or held.core & lexicon().verbs)
+    is_firm = limit.force is Force.FIRM or limit.absolute
+    if not (limit.stance is Stance.NEVER and is_firm and is_thing) or wanted.moment:
+        return False
+    is_general = wanted.places == wanted.means
+    if held.moment:
+        # "Never use X when committing" and "commit with X".
+        is_then = held.timing == "when" and held.moment == wanted.core
+        return is_general and is_then and held.core == wanted.means - wanted.core
+    is_exact = len(held.core) > 1 or held.core == held.names
+    is_everywhere = is_general or wanted.places - wanted.means <= wanted.sweeping
+    is_plain = (is_exact or bool(wanted.sweeping)) and is_everywhere
+    return held.core == wanted.means and (limit.absolute or is_plain)
 
 
 def _overrules(order: Order, limit: Order) -> bool:
@@ -123,9 +162,8 @@ def _same_object(wanted: Action, held: Action) -> bool:
 def _bans_any(order: Order, held: Action) -> bool:
     """A ban on posting anything covers each thing that an order says to post."""
     is_verb = held.core <= lexicon().verbs and not held.manner
-    return (
-        order.stance is Stance.MUST and is_verb and held.core <= held.sweeping & order.action.core
-    )
+    is_deed = order.stance in (Stance.MUST, Stance.ALONE)
+    return is_deed and is_verb and held.core <= held.sweeping & order.action.core
 
 
 def _same_direction(wanted: Action, held: Action) -> bool:

@@ -192,6 +192,7 @@ def terms_of(tokens: Tokens) -> Terms:
         if token.meaning
         and (token.name or token.meaning not in words.light or _is_noun(tokens, at))
         and token.meaning not in words.generic
+        and not token.meaning.startswith("<")
         and not (token.text in ("change", "changes") and _is_vague(tokens, at))
     )
 
@@ -200,10 +201,11 @@ _PLAIN = ("exports", "components", "import-paths", "quotes", "letter-case", "tes
 
 
 def _terms_in(phrase: Phrase, tokens: Tokens) -> Terms:
-    """In "on every call", the light verb's word is a noun."""
+    """In "on every call" and "as a draft", the light verb's word is a noun."""
     is_noun = phrase.role is Role.PLACE and phrase.sweeping and len(tokens) == 1
     # In "before it is declared", the light verb is all that tells when.
     is_occasion = phrase.role is Role.BEFORE and all(t.text.endswith("ed") for t in tokens)
+    is_noun |= phrase.opener is not None and phrase.opener.text == "as" and len(tokens) == 1
     return meanings(tokens) - lexicon().generic if is_noun or is_occasion else terms_of(tokens)
 
 
@@ -299,6 +301,7 @@ def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
         sweeping=frozenset().union(*(part for phrase, part in terms if phrase.sweeping)) - verb,
         parts=_terms_after(_PARTS, reading),
         means=_terms_after(_MEANS, reading),
+        names=terms_of([token for token in reading[0][1] if token.name or token.option]),
         at_home=any(p.opener and p.opener.text in _WHERE and not terms_of(t) for p, t in reading),
         incidental=frozenset().union(*(_incidental(phrase, tokens) for phrase, tokens in reading)),
     )

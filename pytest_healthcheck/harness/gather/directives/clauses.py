@@ -64,7 +64,8 @@ def _belongs_to(previous: Tokens, clause: Tokens) -> bool:
     if not is_stance_only(clause):
         return False
     about_asking = has(clause, Role.CONSENT, Role.ALONE, Role.ABSOLUTE, Role.EXCEPTION)
-    return about_asking or not has(previous, *STANCE_ROLES)
+    names_a_thing = bool(meanings(clause) & lexicon().standalone)
+    return about_asking or not (has(previous, *STANCE_ROLES) or names_a_thing)
 
 
 def _sentences(tokens: Tokens) -> Iterator[tuple[Tokens, list[Token]]]:
@@ -210,8 +211,9 @@ def _digresses(clause: Tokens, token: Token, rest: Tokens) -> bool:
         # In "libraries such as lodash", the example is all that limits the noun.
         return len(named) != 1
     is_purpose = (token.text == "to" and named) or (token.text == "so" and len(named) == 1)
-    if is_purpose and has(clause, Role.NEGATION):
-        # In "never use retries to hide a bug", the purpose is what is banned.
+    is_lone_option = len(named) == 1 and named[0].option is not None
+    if is_purpose and (has(clause, Role.NEGATION) or is_lone_option):
+        # In "never use retries to hide a bug" and "use tabs to group it", the purpose says what.
         return clause[-1].role is Role.COMMA
     if token.text == "to" and named and rest[1:] and is_verb(rest[0]):
         is_noun = rest[0].meaning in words.standalone | words.generic or rest[0].text.endswith(

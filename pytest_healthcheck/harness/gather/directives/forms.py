@@ -10,7 +10,7 @@ _SUBORDINATE = (Role.CONDITION, Role.AFTER, Role.BEFORE, Role.WITHOUT, Role.EXCE
 _RELATIVE = ("that", "where")
 _DESCRIBING = ("does not", "do not", "can", "can not", "will not", "not", "no", "nothing")
 _ELLIPTIC = ("should not", "must not", "does not", "do not", "can not", "may not")
-_PLACING = ("go", "live", "belong", "use")
+_PLACING = ("go", "live", "belong", "use", "follow")
 _LONGEST_SUBJECT = 6
 
 

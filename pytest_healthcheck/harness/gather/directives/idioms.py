@@ -1,5 +1,7 @@
 """Rewrites turns of phrase into the plain form that the rest of the grammar reads."""
 
+from itertools import pairwise, takewhile
+
 from pytest_healthcheck.harness.gather.directives.actions import phrases_of
 from pytest_healthcheck.harness.gather.directives.clauses import is_verb, opening
 from pytest_healthcheck.harness.gather.directives.stance import STANCE_ROLES
@@ -7,6 +9,7 @@ from pytest_healthcheck.harness.gather.directives.words import (
     Role,
     Token,
     Tokens,
+    find,
     has,
     lexicon,
     meanings,
@@ -15,18 +18,22 @@ from pytest_healthcheck.harness.gather.directives.words import (
 
 _NEVER, _IN = Token(Role.NEGATION, "never"), Token(Role.PLACE, "in")
 _RULINGS = (Role.NEGATION, Role.BAN, Role.LEAVE, Role.DUTY, Role.NEEDLESS)
+_EDGES = ("start", "begin", "end", "finish", "prefix")
 _KEEPING = ("edit", "treat", "leave", "keep")
 
 
 def plain_form(clause: list[Token], earlier: Tokens) -> list[Token]:
     """``earlier`` is the clause before, to which a pronoun may refer."""
     clause = _custom(_resolved(_without_topic(clause), earlier))
+    clause = [token for at, token in enumerate(clause) if not (at and _adds_nothing(clause, at))]
+    clause = _edged_with(clause)
     if not has(clause, *STANCE_ROLES, Role.WITHOUT, Role.SOURCE):
         return clause
     clause = [term(t.text) if _is_plain_word(clause, at) else t for at, t in enumerate(clause)]
     for rewrite in (
         _asking_as_action,
         _approving_as_action,
+        _changes_to,
         _not_needed,
         _kept_out,
         _untouchable,
@@ -35,6 +42,30 @@ def plain_form(clause: list[Token], earlier: Tokens) -> list[Token]:
     ):
         clause = rewrite(clause)
     return clause
+
+
+def _adds_nothing(clause: Tokens, at: int) -> bool:
+    """Tell the last word of "the `--force` flag", and of "or any other"."""
+    token, before = clause[at], clause[at - 1]
+    if token.text == "other":
+        return before.text == "any" and has(clause[at - 2 : at - 1], Role.CONJUNCTION)
+    is_last = not any(t.meaning and not t.text.endswith("ed") for t in clause[at + 1 : at + 2])
+    return token.meaning in lexicon().kinds and "`" in before.text and not token.name and is_last
+
+
+def _edged_with(clause: list[Token]) -> list[Token]:
+    """Read "start each message with an emoji" as "an emoji in each message"."""
+    verb = find(clause, Role.TERM)
+    link = next((at for at, token in enumerate(clause) if token.text == "with"), 0)
+    if link <= verb + 1 or clause[verb].text not in _EDGES or has(clause, Role.CONSENT):
+        return clause
+    if not (has(clause[:link], Role.EVERY) or meanings(clause[:link]) & lexicon().broad):
+        return clause
+    edge = list(takewhile(lambda token: token.text not in ("that", "of", ","), clause[link + 1 :]))
+    rest = clause[link + 1 + len(edge) :]
+    if has(rest, Role.EXCEPTION, Role.CONDITION, Role.HEDGE, Role.ONLY):
+        return clause
+    return [*clause[:verb], term("include"), *edge, _IN, *clause[verb + 1 : link]]
 
 
 def _is_plain_word(clause: Tokens, at: int) -> bool:
@@ -73,6 +104,8 @@ def _without_topic(clause: list[Token]) -> list[Token]:
 
 def _resolved(clause: list[Token], earlier: Tokens) -> list[Token]:
     """Put what the condition or the clause before was about in the place of "it" or "them"."""
+    if clause[1:] and clause[-1].text in ("those", "these") and clause[-2].meaning:
+        return [*clause[:-1], term("it")]
     at = next((n for n, token in enumerate(clause) if token.text in ("it", "them", "one")), 0)
     if at > 1 and clause[at - 1].role is Role.TOWARD and len(meanings(clause[:at])) == 1:
         # "Do not commit to it" names a place, if an unknown one.
@@ -135,14 +168,18 @@ def _bare_verb(clause: list[Token]) -> list[Token]:
 
 def _doing_without(clause: list[Token]) -> list[Token]:
     """Read "write code without semicolons" as "never semicolons in code"."""
-    first = opening(clause)
-    if first and first.text == "write" and not has(clause, *STANCE_ROLES):
-        at = next((n for n, token in enumerate(clause) if token.role is Role.WITHOUT), 0)
-        return (
-            [_NEVER, *clause[at + 1 :], _IN, *clause[clause.index(first) + 1 : at]]
-            if at
-            else clause
-        )
+    at = find(clause, Role.WITHOUT)
+    if at == len(clause) or has(clause, *STANCE_ROLES) or "write" not in meanings(clause[:at]):
+        return clause
+    written = [token for token in clause[:at] if token.meaning and token.meaning != "write"]
+    return [_NEVER, *clause[at + 1 :], _IN, *written]
+
+
+def _changes_to(clause: list[Token]) -> list[Token]:
+    """Read "changes to X need approval" as "edit X needs approval"."""
+    for at, (noun, link) in enumerate(pairwise(clause[:3])):
+        if noun.meaning == "edit" and link.text == "to" and not has(clause[:at], Role.TERM):
+            return [*clause[:at], term("edit"), *clause[at + 2 :]]
     return clause
 
 

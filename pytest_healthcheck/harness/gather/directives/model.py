@@ -48,6 +48,8 @@ class Action:
     """The terms that can mark off a part, as in "for pages", unlike those of "with care"."""
     means: Terms = NO_TERMS
     """The terms of what it is done with."""
+    names: Terms = NO_TERMS
+    """The terms of its core that are code, proper nouns or known tools."""
     at_home: bool = False
     """It names a place in generic words only, as in "in the repository"."""
 
@@ -66,7 +68,7 @@ class Order:
     absolute: bool = False
     """It rules out exceptions."""
     emphatic: bool = False
-    """It says "never" or "forbidden", and not only "do not"."""
+    """It says "never", "forbidden" or "always", and not only "do" or "do not"."""
     inferred: bool = False
     """It is not spelt out: "X rather than Y" only implies a ban on Y."""
 
@@ -81,6 +83,8 @@ class Pick:
     """What it is chosen for."""
     exclusive: bool
     """It says "only", "all" or "always"."""
+    absolute: bool = False
+    """It rules out exceptions."""
 
 
 @dataclass(frozen=True)

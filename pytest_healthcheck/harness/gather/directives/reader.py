@@ -58,6 +58,11 @@ class Statement:
         """In a long paragraph, a short clause leans on the sentences around it."""
         return len(self.block.text.plain) <= _BRIEF
 
+    @property
+    def topics(self) -> frozenset[str]:
+        """All that its paragraph speaks of."""
+        return meanings(_tokens(self.block.text.plain))
+
 
 @dataclass(frozen=True)
 class Statements:

@@ -5,7 +5,12 @@ from dataclasses import replace
 from itertools import pairwise
 
 from pytest_healthcheck.harness.gather.directives.actions import actions, phrases_of
-from pytest_healthcheck.harness.gather.directives.clauses import clauses, is_inflected, opening
+from pytest_healthcheck.harness.gather.directives.clauses import (
+    clauses,
+    is_inflected,
+    is_verb,
+    opening,
+)
 from pytest_healthcheck.harness.gather.directives.consent import consented_action
 from pytest_healthcheck.harness.gather.directives.forms import is_afterthought, is_order, main_part
 from pytest_healthcheck.harness.gather.directives.idioms import plain_form
@@ -18,7 +23,7 @@ from pytest_healthcheck.harness.gather.directives.model import (
 )
 from pytest_healthcheck.harness.gather.directives.rivals import split_rival, with_rival
 from pytest_healthcheck.harness.gather.directives.stance import STANCE_ROLES, stance_of
-from pytest_healthcheck.harness.gather.directives.values import amounts, may_pick, picks
+from pytest_healthcheck.harness.gather.directives.values import amounts, approvals, may_pick, picks
 from pytest_healthcheck.harness.gather.directives.words import (
     Role,
     Token,
@@ -52,6 +57,7 @@ def directives_in(tokens: Tokens) -> Iterator[Directive]:
 def _leans_back(clause: Tokens, directive: Directive) -> bool:
     """In "The branch is frozen. No merges.", the words before say where."""
     is_bare = isinstance(directive, Order) and len(directive.action.terms) == 1
+    is_bare = is_bare and not any(token.option for token in clause)
     return is_bare and clause[0].text == "no" and not has(clause, Role.ABSOLUTE)
 
 
@@ -71,6 +77,8 @@ def _read(clause: list[Token]) -> Iterator[Directive]:
     clause, rival = split_rival(clause)
     if has(clause, Role.UNTOUCHABLE):
         return
+    if has(clause, Role.DUTY) and not has(clause, Role.EXCEPTION):
+        yield from approvals(clause)
     if has(clause, Role.WITHOUT) and not has(clause, Role.CONSENT):
         yield from _with_prerequisite(clause)
         return
@@ -82,12 +90,17 @@ def _read(clause: list[Token]) -> Iterator[Directive]:
     is_choice = stance is Stance.MUST or (stance is Stance.MAY and has(clause, Role.ONLY))
     if is_choice and may_pick(clause) and not _offers_alternatives(clause):
         yield from picks(clause, phrases_of(clause))
-    if not _is_order(clause, stance):
-        return
+    if _is_order(clause, stance):
+        yield from _orders(clause, rival, stance, force)
+
+
+def _orders(
+    clause: list[Token], rival: list[Token], stance: Stance, force: Force
+) -> Iterator[Order]:
     found = phrases_of(_action_words(clause))
     absolute = has(clause, Role.ABSOLUTE)
     emphatic = any(
-        token.role is Role.BAN or token.text in ("never", "must not") for token in clause
+        token.role is Role.BAN or token.text in ("never", "must not", "always") for token in clause
     )
     for action in actions(found):
         if _only_describes(clause, action):
@@ -95,10 +108,20 @@ def _read(clause: list[Token]) -> Iterator[Directive]:
         yield Order(stance, force, action, absolute, emphatic)
         if stance is Stance.MUST:
             yield from _implied_bans(action)
+    if stance is Stance.MUST and force is not Force.SOFT:
+        yield from (Order(stance, Force.PLAIN, action) for action in _ways(clause))
     if rival and stance in _AFFIRMING:
         force = Force.SOFT if force is Force.SOFT else Force.PLAIN
         for action in actions(with_rival(found, rival)):
             yield Order(Stance.NEVER, force, action, inferred=True)
+
+
+def _ways(clause: Tokens) -> Iterator[Action]:
+    """To order "update it by rebasing" is to order a rebase."""
+    for at, (link, verb) in enumerate(pairwise(clause), 1):
+        is_way = link.text == "by" and is_verb(verb) and verb.text.endswith("ing")
+        if is_way and not has(clause, Role.CONDITION):
+            yield from actions(phrases_of(clause[at:]))
 
 
 def _only_describes(clause: Tokens, action: Action) -> bool:

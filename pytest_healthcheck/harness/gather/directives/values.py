@@ -1,6 +1,7 @@
 """Reads the options that a clause picks, and the numbers that it sets."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal
 
 from pytest_healthcheck.harness.gather.directives.actions import Phrase, terms_of
@@ -17,6 +18,7 @@ from pytest_healthcheck.harness.gather.directives.words import (
 Bound = Literal["most", "least", "exactly"]
 
 _SECONDS = {"ms": 0.001, "s": 1, "second": 1, "minute": 60, "hour": 3600, "day": 86400}
+_APPROVALS = ("approval", "approvals", "approving")
 _FEW = 24
 _BELOW = ("under", "below", "within")
 _ABOVE = ("over", "above", "+")
@@ -42,7 +44,7 @@ def picks(clause: Tokens, found: list[Phrase]) -> Iterator[Pick]:
                 or exclusive
             )
             for subject in _subjects(found, name) if is_said or choice.of_things else ():
-                yield Pick(name, option, subject, exclusive)
+                yield Pick(name, option, subject, exclusive, has(clause, Role.ABSOLUTE))
     if not options:
         yield from _named_pick(clause, found, exclusive)
 
@@ -55,9 +57,13 @@ def _subjects(found: list[Phrase], name: str) -> Iterator[Terms]:
         left = [t for t in tokens if t.role is Role.TERM and (t.option or ("",))[0] != name]
         terms = frozenset().union(*(terms_of([token]) for token in left))
         things = meanings(left) & {"file", "branch", "folder", "directory"}
-        things |= {"file"} if "filename" in terms else set()
+        things |= {"file"} if meanings(left) & {"filename", "source file"} else set()
         return (terms | things if choice.of_things else terms) - choice.about - lexicon().narrowing
 
+    # A routine moment, such as "before committing", is no subject.
+    timed = (phrase for phrase in found if phrase.role in (Role.BEFORE, Role.AFTER))
+    routine = [phrase for phrase in timed if terms_of(phrase.tokens) <= lexicon().routine]
+    found = [phrase for phrase in found if phrase not in routine]
     listed = max(found, key=lambda phrase: len(phrase.items))
     shared = frozenset().union(*(rest(p.tokens) for p in found if p is not listed))
     subjects = {shared | rest(item) for item in listed.items if item}
@@ -101,12 +107,14 @@ def amounts(clause: Tokens, denied: bool) -> Iterator[Amount]:
     if denied and bound == "exactly":
         return
     terms = {t.meaning for t in clause if t.role is Role.TERM and t.meaning not in words.light}
+    terms |= {"file"} if "source file" in terms else set()
     terms -= words.measures | (words.generic - {"file"}) | words.narrowing
     if "coverage" in terms:
         terms |= meanings(clause) & {"branch", "statement"}
     scale = next((_SECONDS[unit] for unit in sorted(terms) if unit in _SECONDS), None)
     quantity = _quantity(terms, counts_lines="line" in meanings(clause[at + 1 : at + 2]))
-    is_setting = bool(quantity & words.settings)
+    is_default = "default" in meanings(clause) and len(quantity) > 1
+    is_setting = is_default or bool(quantity & words.settings)
     if not (is_setting or (len(quantity) + bool(scale) > 1 and bound != "exactly")):
         return
     if bound == "exactly" and quantity & {"character", "coverage"}:
@@ -121,6 +129,16 @@ def amounts(clause: Tokens, denied: bool) -> Iterator[Amount]:
         yield Amount(quantity, bound, tuple(parts))
 
 
+def approvals(clause: Tokens) -> Iterator[Amount]:
+    """Read "a pull request needs one approval", where the word is a quantity and no stance."""
+    for at, (count, token) in enumerate(pairwise(clause)):
+        is_count = count.text == "one" or (count.role is Role.NUMBER and count.text.isdecimal())
+        if token.text in _APPROVALS and is_count and not has(clause, Role.NEGATION, Role.HEDGE):
+            where = terms_of(clause) - {"pr", "merge", "review", "exactly", count.meaning}
+            value = 1.0 if count.text == "one" else float(count.text)
+            yield Amount(where | {"approval"}, _bound(clause, at), (value,))
+
+
 def _bound(clause: Tokens, at: int) -> Bound:
     near = {token.text for token in clause[max(at - 1, 0) : at]}
     if has(clause, Role.AT_MOST) or near.intersection(_BELOW):
@@ -132,7 +150,7 @@ def _bound(clause: Tokens, at: int) -> Bound:
 def _quantity(terms: set[str], counts_lines: bool) -> Terms:
     """Leave out the units that a quantity implies: line length is in characters."""
     terms = terms - _SECONDS.keys()
-    if any("." in term for term in terms):
+    if any("." in term for term in terms) or (terms & lexicon().areas.keys() and not counts_lines):
         terms -= {"file"}
     if "indent" in terms:
         terms -= {"space", "character"}

@@ -166,6 +166,7 @@ class Lexicon:
         self.verbs = self._terms(words["verbs"]).union(self.light)
         self.standalone = self._terms(words["standalone"])
         self.modifiers = self._terms(words["modifiers"])
+        self.kinds = self._terms(words["kinds"])
         self.vague = self._terms(words["vague"])
         self.generic = self._terms(words["generic"])
         self.records = self._terms(words["records"])
