@@ -303,3 +303,9 @@ def test_a_plain_document_in_pre_is_text_and_a_listing_is_not():
 def test_a_switchers_codes_are_in_no_language():
     codes = f"{' ' * 12}".join(["EN", "IT", "ES", "FR", "DE"])
     assert flagged(content.language, {"/a": page(main(ITALIAN, codes), lang="it")}) == []
+
+
+def test_a_date_that_calls_itself_published_makes_a_post():
+    shown = '<p><small><time datetime="2020-01-02">Published on 2 January</time></small>'
+    routes = {"/blog/a": page(shown), "/sitemap.xml": urlset("/blog/a")}
+    assert "1 exempt" in judge_site(content.stale, site(routes), today=TODAY).detail

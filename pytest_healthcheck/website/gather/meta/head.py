@@ -213,7 +213,7 @@ def _times(nodes: "list[LexborNode]") -> tuple[str, str]:
         around = parent.text(deep=False).strip()
         if len(around) > 60:
             continue
-        label = f"{own} {around} {parent.attributes.get('class')}"
+        label = f"{own} {around} {node.text()[:60]} {parent.attributes.get('class')}"
         above = (parent.tag, parent.parent.tag if parent.parent else None)
         if _SAYS_MODIFIED.search(label):
             modified = modified or written
