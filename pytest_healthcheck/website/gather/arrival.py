@@ -2,7 +2,7 @@
 
 import os
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from pytest_healthcheck.website.gather.site import Site
 _SIGN_IN_PATH = re.compile(r"(?:log|sign)[-_]?in|/(?:auth|sso|password)\b", re.IGNORECASE)
 _PASSWORD_FIELD = re.compile(rb"""<input[^<>]*\stype=["']?password""", re.IGNORECASE)
 _FRONT_MATTER = re.compile(rb"(?:\xef\xbb\xbf)?(---|\+\+\+)[ \t]*\r?\n(?:.*\n)*?\1[ \t]*\r?$", re.M)
+_LONGEST_FRONT_MATTER = 10_000
 _OUTPUT_FOLDERS = ("_site", "dist", "public", "build", "out", "site", "docs")
 _CERTIFICATE_FIX = (
     "Serve a current certificate for this host, with its whole chain. "
@@ -129,11 +130,24 @@ def _unbuilt(folder: Path, answer: Answer) -> Obstacle | None:
         code, message = "error", "is missing: the folder has no index.html"
     elif answer.ok and _FRONT_MATTER.match(answer.body):
         code, message = "not-html", "begins with front matter: the folder is a site's source"
+    elif answer.ok and _is_jekyll_source(folder):
+        code, message = "not-html", "is not built: the folder is a Jekyll site's source"
     else:
         return None
     built = [name for name in _OUTPUT_FOLDERS if os.path.isfile(folder / name / "index.html")]
     hint = f", such as {built[0]}/ in this one" if built else ""
     return Obstacle(code, message, f"Build the site, and audit its output folder{hint}.")
+
+
+def _is_jekyll_source(folder: Path) -> bool:
+    """Its start page may be plain HTML. One stray page alone would be a fault of a built site."""
+    if not os.path.isfile(folder / "_config.yml") or os.path.isfile(folder / ".nojekyll"):
+        return False
+    for file in filter(os.path.isfile, (*folder.glob("*.html"), *folder.glob("[!_]*/index.html"))):
+        with suppress(OSError), file.open("rb") as page:
+            if _FRONT_MATTER.match(page.read(_LONGEST_FRONT_MATTER)):
+                return True
+    return False
 
 
 def _obstacle(answer: Answer, address: Address) -> Obstacle | None:

@@ -5,6 +5,7 @@ from pytest_healthcheck.website.checks import links
 from pytest_healthcheck.website.checks.site import coverage, reachable
 from pytest_healthcheck.website.gather.pages import Pages
 from pytest_healthcheck.website.gather.rendering import Renderer
+from tests.support.files import write_tree
 from tests.support.server import Reply, redirect
 from tests.support.site import closed_url, gathered, judge_site, judge_site_all, links_to
 
@@ -174,3 +175,10 @@ def test_a_long_script_that_picks_a_language_makes_a_redirect_stub(body, start):
     )
     with gathered(Pages, {"/": stub + body + links_to("/en/"), "/en/": "Hello"}) as pages:
         assert pages.start.path == start
+
+
+@pytest.mark.parametrize(("beside", "status"), [("_config.yml", "FAIL"), ("a.yml", "PASS")])
+def test_jekylls_source_may_have_a_plain_start_page(tmp_path, beside, status):
+    files = {"index.html": links_to("/en/"), "en/index.html": "---\n---\nHello", beside: ""}
+    write_tree(tmp_path, files)
+    assert judge_site(reachable, tmp_path).status == status
