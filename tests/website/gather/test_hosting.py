@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_healthcheck.website.checks import links
-from pytest_healthcheck.website.gather.hosting import vercel
+from pytest_healthcheck.website.gather.hosting import apache, vercel
 from tests.support.files import write_tree
 from tests.support.site import judge_site, links_to
 
@@ -94,3 +94,32 @@ def test_vercels_patterns(source, destination, path, target):
 @given(st.lists(st.sampled_from([*"/()*+?\\.[", ":a", "a"])).map("".join))
 def test_any_pattern_gives_its_target_or_nothing(source):
     assert vercel.Rule(source, "/to", 308).target_of("/a/a") in ("/to", None)
+
+
+@pytest.mark.parametrize(
+    ("rules", "path", "target"),
+    [
+        ("Redirect 301 /old /new", "/old/a", "/new/a"),
+        ("Redirect 301 /old /new", "/older", None),
+        ('RedirectPermanent "/a b/" https://other.test/', "/a%20b/c", "https://other.test/c"),
+        ("Redirect gone /old", "/old", None),
+        (r"RedirectMatch permanent ^/(\d+)\.php$ /posts/$1/", "/7.php", "/posts/7/"),
+        ("RewriteRule ^old/?$ new/ [NC,R=301,L]", "/Old/", "/new/"),
+        ("RewriteRule ^old$ /index.php [L]", "/old", None),
+        ("RewriteRule ^old$ - [R=404]", "/old", None),
+        ("RewriteRule ^ https://%{HTTP_HOST}/ [R]", "/old", None),
+        ("RewriteRule ( /new [R]", "/old", None),
+        ("RewriteCond %{HTTPS} off\nRewriteRule .* /a [R]\nRewriteRule .* /b [R]", "/old", "/b"),
+        ('<If "x">\nRedirect /old /a\n</If>\n# Redirect /old /b\nRedirect /old /c', "/old", "/c"),
+    ],
+)
+def test_the_redirects_of_htaccess(rules, path, target):
+    found = (rule.target_of(path) for rule in apache.in_htaccess(rules))
+    assert next(filter(None, found), None) == target
+
+
+@pytest.mark.parametrize(("beside", "status"), [("a.txt", "PASS"), (".nojekyll", "WARN")])
+def test_htaccess_counts_unless_the_folder_is_for_github_pages(tmp_path, beside, status):
+    files = {"index.html": links_to("/old"), ".htaccess": "Redirect /old /", beside: ""}
+    write_tree(tmp_path, files)
+    assert judge_site(links.internal, tmp_path).status == status

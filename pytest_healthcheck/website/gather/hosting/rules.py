@@ -7,22 +7,26 @@ from urllib.parse import quote
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.settings import Limits, Settings
 from pytest_healthcheck.core.textfile import Unreadable, read_text
-from pytest_healthcheck.website.gather.hosting import netlify, vercel
+from pytest_healthcheck.website.gather.hosting import apache, netlify, vercel
 from pytest_healthcheck.website.gather.script.values import Unknown, Value
 from pytest_healthcheck.website.gather.stack.files import read_data
 
-Rule = netlify.Rule | vercel.Rule
+Rule = apache.Rule | netlify.Rule | vercel.Rule
 
+# GitHub Pages reads no .htaccess, so one beside its files is left over from another host.
+_OF_GITHUB_PAGES = ("CNAME", ".nojekyll")
 _KEPT = "".join(map(chr, range(0x21, 0x7F)))
 
 
 def read_rules(built: Path, settings: Settings) -> list[Rule]:
     above = (folder for folder in built.parent.parents if folder.is_relative_to(settings.root))
     folders, limits = (built, built.parent, *above), settings.limits
+    is_on_github = any((built / name).is_file() for name in _OF_GITHUB_PAGES)
     return [
         *netlify.in_redirects_file(_text(built / "_redirects", limits)),
         *netlify.in_config(_nearest("netlify.toml", folders, limits)),
         *vercel.in_config(_nearest("vercel.json", folders, limits)),
+        *apache.in_htaccess("" if is_on_github else _text(built / ".htaccess", limits)),
     ]
 
 
