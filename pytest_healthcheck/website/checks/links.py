@@ -31,6 +31,12 @@ _BROKEN = {
     "loop": "redirect loop",
     "invalid": "invalid URL",
 }
+_FILES = {
+    Kind.IMAGE: "an image",
+    Kind.SOCIAL_IMAGE: "an image",
+    Kind.SCRIPT: "a script",
+    Kind.STYLE: "a stylesheet",
+}
 # A router's path or an app's state, which no element is meant to match.
 _APP_STATE = re.compile(r"^[/!?]|[=/]")
 _BARE_HOST = re.compile(r"www\.[\w-]+\.\w|(?:[\w-]+\.)+(?:com|org|net|edu|gov|io)(?:/|$)")
@@ -66,6 +72,7 @@ def internal(links: Links, pages: Pages) -> Findings:
     faults = _by_reference(links, _broken(staying, address))
     fallbacks = {faults.pop(each).subject for each in font_fallbacks(links, faults)}
     faults |= {each: fault for each, fault in _invalid(links) if not _names_a_host(each)}
+    faults = dict(_pages_as_files(links, pages)) | faults
     yield from _where_used(links, _with_hints(faults, pages), cause="broken")
     if fallbacks := fallbacks - {fault.subject for fault in faults.values()}:
         what = f"missing font fallback{'s' * (len(fallbacks) > 1)}"
@@ -154,7 +161,7 @@ def orphans(orphans: Orphans, pages: Pages) -> Findings:
     if by_button := tuple(page.path for page in orphans.behind_buttons):
         yield Note(f"{len(by_button):,} reached only by way of a script's button", by_button)
     if spare := tuple(sorted(page.path for page in pages.spare)):
-        yield Note(f"{len(spare):,} taken for includes or fallback shells, not for pages", spare)
+        yield Note(f"{len(spare):,} taken for includes, templates or shells, not for pages", spare)
 
 
 @dataclass(frozen=True)
@@ -269,6 +276,15 @@ def _invalid(links: Links) -> Iterator[tuple[Reference, _Fault]]:
         is_local = LOCAL_FILE.match(reference.written.strip())
         message = "is a file on its author's machine" if is_local else "is not a valid URL"
         yield reference, _Fault("invalid", reference.written, message)
+
+
+def _pages_as_files(links: Links, pages: Pages) -> Iterator[tuple[Reference, _Fault]]:
+    """A template that joins the site's address to an empty setting writes ``<img src="/">``."""
+    for reference in links.to(url for url, page in pages.crawl.pages.items() if page.title):
+        # A fragment names an element of the page, such as an SVG symbol, or is a placeholder.
+        if reference.kind in _FILES and "#" not in reference.written:
+            message = f"is a page, but is loaded as {_FILES[reference.kind]}"
+            yield reference, _Fault("soft-404", pages.address.subject(reference.url), message)
 
 
 def _names_a_host(reference: Reference) -> bool:

@@ -14,6 +14,7 @@ from pytest_healthcheck.website.gather.outside import ask_all
 from pytest_healthcheck.website.gather.page import Document
 from pytest_healthcheck.website.gather.pages import Crawl, Pages
 from pytest_healthcheck.website.gather.reference import DECLARED, Kind, Reference
+from pytest_healthcheck.website.gather.spares import PLACEHOLDER
 
 _NEVER_HTML = (Kind.IMAGE, Kind.ICON, Kind.SCRIPT, Kind.STYLE, Kind.FONT, Kind.SOCIAL_IMAGE)
 _PAGE_FOR_A_FILE = Failure(Cause.SOFT_404, "gives a page in place of the file (soft 404)")
@@ -97,7 +98,8 @@ def _judged(document: Document, pages: Pages) -> Iterable[Reference]:
     """An include's relative links depend on the page that takes it in, which is not known."""
     if document not in pages.spare:
         return document.references
-    return (each for each in document.references if each.written.startswith(("/", "http")))
+    whole = (each for each in document.references if each.written.startswith(("/", "http")))
+    return (each for each in whole if not PLACEHOLDER.search(each.written))
 
 
 def _for_the_reader(url: str, answer: Answer) -> Answer:

@@ -8,12 +8,14 @@ from pytest_healthcheck.website.gather.page import Page
 
 _WHOLE_DOCUMENT = re.compile(r"<(?:!doctype|html|head|body)[\s>]", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+PLACEHOLDER = re.compile(r"\{\{|\{%|<%|<\?php")
+"""What a template engine has yet to fill in."""
 # Hosts serve this file for an app's routes.
 _FALLBACK = "/200.html"
 
 
 def spare_files(crawl: Crawl, in_sitemap: Iterable[str]) -> frozenset[Page]:
-    """Find the includes and fallback shells. One that a link or a sitemap names is a page."""
+    """Find includes, templates and shells. One that a link or a sitemap names is a page."""
     if not crawl.address.from_folder:
         return frozenset()
     pages = crawl.distinct_pages
@@ -29,5 +31,6 @@ def _looks_spare(page: Page) -> bool:
     if page.url.endswith(_FALLBACK):
         return True
     if page.title:
-        return False
+        hrefs = (each.written for each in page.references)
+        return bool(PLACEHOLDER.search(page.title)) and any(map(PLACEHOLDER.search, hrefs))
     return page.is_shell or not _WHOLE_DOCUMENT.search(_COMMENT.sub("", page.text))

@@ -465,3 +465,26 @@ def test_without_a_browser_the_links_of_includes_stand_in_for_a_scripts(tmp_path
     files["index.html"] = "<title>T</title><h1>Hi</h1><script>take('parts/menu.html')</script>"
     write_tree(tmp_path, {**files, "parts/menu.html": '<a href="a.html">A</a>'})
     assert subjects(judge_site(links.orphans, tmp_path, no_browser=True)) == ["/lost.html"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "broken"),
+    [
+        ('<img src="/">', ["/"]),
+        ('<meta property="og:image" content="/">', ["/"]),
+        ('<iframe src="/"></iframe><link rel=stylesheet href="#"><svg><use href="/#a"/></svg>', []),
+    ],
+)
+def test_a_page_that_is_loaded_as_a_file_is_broken(markup, broken):
+    routes = {"/": f"<title>Home</title>{links_to('/')}{markup}"}
+    assert subjects(judge_site(links.internal, routes)) == broken
+
+
+@pytest.mark.parametrize(("linked", "broken"), [("/", 0), ("/base.html", 1)])
+def test_a_template_that_nothing_leads_to_is_no_page(tmp_path, linked, broken):
+    template = '<title>{{ title }}</title><a href="/{{ lang }}/">Home</a>'
+    write_tree(
+        tmp_path, {"index.html": f"<title>T</title>{links_to(linked)}", "base.html": template}
+    )
+    results = judge_site_all([links.internal, links.orphans], tmp_path)
+    assert [len(result.findings) for result in results.values()] == [broken, 0]
