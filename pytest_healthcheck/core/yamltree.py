@@ -10,6 +10,7 @@ import yaml
 
 from pytest_healthcheck.core.settings import Limits
 
+_CHARACTERS_IN_A_VALUE = 20
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -116,7 +117,7 @@ def _documents(text: str, limits: Limits, first_line: int) -> list[Node]:
             )
         elif isinstance(event, yaml.ScalarEvent):
             scalar = Scalar(event.value, line, plain=not event.style)
-            node, size, height = anchors[event.anchor] = scalar, 1, 0
+            node, size, height = anchors[event.anchor] = scalar, _weight(scalar), 0
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchors:
                 raise YamlError(f"the alias *{event.anchor} has no anchor before it", line)
@@ -129,6 +130,11 @@ def _documents(text: str, limits: Limits, first_line: int) -> list[Node]:
         parent.height = max(parent.height, height)
         _within(limits, len(stack) - 1 + height, parent.size, line)
     return stack[0].children
+
+
+def _weight(scalar: Scalar) -> int:
+    """A long text counts as many values, or aliases of it would multiply it without bound."""
+    return 1 + len(scalar.text) // _CHARACTERS_IN_A_VALUE
 
 
 def _within(limits: Limits, depth: int, size: int, line: int) -> None:

@@ -56,3 +56,10 @@ def test_an_alias_bomb_names_the_limit():
 def test_deep_nesting_names_the_limit():
     with pytest.raises(YamlLimit, match="nesting"):
         parse("[" * 100_000)
+
+
+def test_aliases_of_a_long_text_name_the_limit():
+    text = f"s: &s {'x' * 500_000}\n"
+    assert parse(f"{text}t: *s")
+    with pytest.raises(YamlLimit, match="yaml-nodes"):
+        parse(f"{text}t: [{'*s, ' * 20_000}]")
