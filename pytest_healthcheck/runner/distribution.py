@@ -1,9 +1,10 @@
 """Spreads targets over xdist workers: all checks of a target run on one of them."""
 
 import pickle
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
 from typing import Any
 
+import execnet
 import pytest
 from xdist.scheduler import LoadFileScheduling, LoadGroupScheduling, LoadScopeScheduling
 from xdist.workermanage import parse_tx_spec_config
@@ -12,6 +13,7 @@ from pytest_healthcheck.core.case import ROOT_ID, Case
 from pytest_healthcheck.core.errors import ConfigError
 from pytest_healthcheck.runner.plan import Plan
 
+_UNREACHABLE = (OSError, EOFError, execnet.HostNotFound)
 _GROUPING = {
     "loadscope": LoadScopeScheduling,
     "loadfile": LoadFileScheduling,
@@ -29,12 +31,24 @@ class Distribution:
         self._checks_only = checks_only
         specs = parse_tx_spec_config(config)
         remote = [spec for spec in specs if not spec.startswith("popen") or "via=" in spec]
+        self._remote = remote
         local = [target for target in plan.targets if target.local]
         if remote and local:
             raise ConfigError(
                 f"the {local[0].suite} target {local[0].name!r} is on this machine's disk, "
                 f"which the worker {remote[0]} cannot see; use -n instead of --tx"
             )
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> Generator[None]:
+        if not self._remote:
+            return (yield)
+        _outlive_lost_workers(session.config.pluginmanager.get_plugin("dsession"))
+        try:
+            return (yield)
+        except _UNREACHABLE as error:
+            workers = ", ".join(self._remote)
+            raise pytest.UsageError(f"a worker cannot be reached ({workers}): {error}") from None
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -45,6 +59,21 @@ class Distribution:
     def pytest_xdist_make_scheduler(self, config: pytest.Config, log: Any) -> object:
         mode = "load" if self._checks_only else config.getoption("dist")
         return None if mode == "each" else _scheduler(mode, self._cases)(config, log)
+
+
+def _outlive_lost_workers(session: Any) -> None:
+    """xdist replaces a dead worker, and breaks down if its machine is gone."""
+    replace = session._clone_node
+
+    def replace_if_possible(node: Any) -> None:
+        try:
+            replace(node)
+        except _UNREACHABLE as error:
+            session.report_line(f"worker {node.gateway.id} cannot be replaced: {error}")
+            if session._active_nodes <= {node}:
+                session.triggershutdown()
+
+    session._clone_node = replace_if_possible
 
 
 def _scheduler(mode: str, cases: Mapping[str, Case]) -> Any:

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import traceback
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -39,7 +40,7 @@ class Outputs:
         inputs = (settings.baseline, settings.source, settings.registry, settings.ahrefs)
         taken = {os.path.realpath(path) for path in inputs if path is not None}
         for _, path in self._files:
-            if os.path.realpath(path) in taken and not path.is_char_device():
+            if os.path.realpath(path) in taken and not _is_stream(path):
                 self._files = []
                 raise ConfigError(f"{path} is named for a report and for something else")
             taken.add(os.path.realpath(path))
@@ -69,9 +70,9 @@ class Outputs:
         """Replace each report, so that a killed run leaves no older green one behind."""
         report = Report(__version__, Gate(Verdict.INCOMPLETE, (reason,), (reason,)))
         # A pipe cannot be written twice, and holds no older report.
-        files = [(k, p) for k, p in self._files if not (p.is_fifo() or p.is_char_device())]
+        files = [(k, p) for k, p in self._files if not _is_stream(p)]
         if existing_only:
-            files = [(kind, path) for kind, path in files if kind in _OURS and path.is_file()]
+            files = [(kind, path) for kind, path in files if kind in _OURS and os.path.isfile(path)]
         if problems := list(self._write(files, report)):
             raise ConfigError(problems[0])
 
@@ -83,6 +84,15 @@ class Outputs:
             self._config.add_cleanup(folder.cleanup)
             self._draft = Path(folder.name, "report.html")
             option.htmlpath, option.self_contained_html = str(self._draft), True
+
+    def give_up_draft(self, error: OSError) -> str:
+        """Go on without pytest-html's part, and say why. Any other error is raised again."""
+        frames = traceback.walk_tb(error.__traceback__)
+        modules = {frame.f_globals.get("__package__") for frame, _ in frames}
+        if self._draft is None or "pytest_html" not in modules:
+            raise error
+        self._draft.unlink(missing_ok=True)
+        return _cannot_write(self._draft, error)
 
     def write(self, report: Report) -> list[str]:
         """Write every report, and say which could not be written."""
@@ -127,6 +137,13 @@ class Outputs:
         for plugin in self._config.pluginmanager.get_plugins():
             if isinstance(plugin, BaseReport):
                 self._config.pluginmanager.unregister(plugin)
+
+
+def _is_stream(path: Path) -> bool:
+    try:
+        return path.is_fifo() or path.is_char_device()
+    except OSError:
+        return False
 
 
 def _verify_writable(path: Path) -> None:

@@ -82,10 +82,13 @@ class Reporter:
         self._report = report = replace(report, files=self._outputs.shown)
         if not report.gate.is_open(strict=report.strict):
             _fail(session)
+        problems = []
         try:
             return (yield)
+        except OSError as error:
+            problems.append(self._outputs.give_up_draft(error))
         finally:
-            if problems := self._outputs.write(report):
+            if problems := problems + self._outputs.write(report):
                 self._report = replace(report, notices=(*report.notices, *problems))
                 _fail(session)
 

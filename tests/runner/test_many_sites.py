@@ -6,10 +6,12 @@ import subprocess
 import sys
 from collections import Counter
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import pytest
 
 from tests.support.files import write_tree
+from tests.support.site import closed_url
 
 QUIET = ("--healthcheck-no-browser", "--healthcheck-no-external")
 
@@ -22,7 +24,7 @@ def pages(number):
 
 
 @contextmanager
-def remote_worker(folder):
+def remote_worker(folder, processes=None):
     """Start execnet's socket server in an empty folder, without the controller's variables."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -32,6 +34,8 @@ def remote_worker(folder):
     with subprocess.Popen(
         command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True
     ) as server:
+        if processes is not None:
+            processes.append(server)
         try:
             assert any("Entering Accept loop" in line for line in server.stdout)
             yield ["--tx", f"socket={address}"]
@@ -101,3 +105,39 @@ def test_a_baseline_holds_on_another_port_and_after_lines_move(audit, serve):
     moved.stop()
     assert audit(f"--healthcheck-url={moved.url}", *args, "--healthcheck-baseline-update").exit == 1
     assert (audit.folder / "known.json").read_text() == stored
+
+
+def _asks(process, request):
+    """Whether the process holds the other end of the request's connection."""
+    port = f":{request.handler.client_address[1]:04X}"
+    rows = map(str.split, Path("/proc/net/tcp").read_text().splitlines())
+    sockets = {f"socket:[{row[9]}]" for row in rows if row[1].endswith(port)}
+    return any(str(fd.readlink()) in sockets for fd in Path(f"/proc/{process.pid}/fd").iterdir())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_lost_machine_costs_only_its_site(audit, serve, tmp_path_factory, workers):
+    processes = []
+
+    def deadly(request):
+        next(each for each in processes if _asks(each, request)).kill()
+        return "Bye"
+
+    servers = [serve({"/": deadly}), *(serve(pages(number)) for number in range(3))]
+    urls = [f"--healthcheck-url={server.url}" for server in servers]
+    with ExitStack() as stack:
+        started = (remote_worker(tmp_path_factory.mktemp("w"), processes) for _ in range(workers))
+        args = [arg for worker in started for arg in stack.enter_context(worker)]
+        run = audit(*urls, *QUIET, "-m", "links", "--dist=load", *args)
+    assert (run.exit, run.gate) == (1, "INCOMPLETE")
+    assert "cannot be replaced" in run.output
+    crawled = [target for target in run.report["targets"] if target.get("pages")]
+    assert len(crawled) == (3 if workers > 1 else 0)
+
+
+def test_a_worker_that_is_down_is_named(audit, serve):
+    spec = f"socket={closed_url().split('/')[2]}"
+    run = audit(f"--healthcheck-url={serve(pages(0)).url}", *QUIET, "--dist=load", "--tx", spec)
+    assert run.exit == 4
+    assert f"a worker cannot be reached ({spec})" in run.output

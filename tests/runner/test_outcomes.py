@@ -1,5 +1,6 @@
 import json
 import signal
+import sys
 import time
 from xml.etree import ElementTree
 
@@ -127,6 +128,7 @@ def test_a_bad_configuration_replaces_the_green_report(project, audit):
     [
         ["--healthcheck-md=CLAUDE.md/report.md"],
         ["--healthcheck-html=.claude"],
+        [f"--healthcheck-html={'x' * 300}"],
         ["--healthcheck-baseline=CLAUDE.md/known.json", "--healthcheck-baseline-update"],
     ],
 )
@@ -136,6 +138,16 @@ def test_an_unwritable_file_stops_the_run_before_any_check(project, audit, args)
     assert run.exit == 4
     assert "cannot write" in run.output
     assert not (audit.folder / "started").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file sizes")
+def test_a_full_disk_is_named_and_costs_no_other_report(project, audit):
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))"
+    project(custom_check(f"{limit}; yield from ()"))
+    run = audit("-m", "harness and acme", "--healthcheck-html=report.html")
+    assert run.exit == 1
+    assert "File too large" in run.output
+    assert run.report["summary"]["pass"]
 
 
 def test_a_report_never_overwrites_the_baseline(project, audit):
