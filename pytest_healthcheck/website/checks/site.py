@@ -105,6 +105,8 @@ def coverage(crawl: Crawl, limits: Silence) -> Findings:
         raise CheckError(f"{silent:,} of {asked:,} internal URLs gave no answer or a 429")
     if not crawl.pages:
         raise CheckError("no page could be read")
+    if (large := gaps.count(Gap.TOO_LARGE)) > len(crawl.distinct_pages):
+        raise CheckError(f"most pages were not read: {large:,} are over a limit")
 
 
 def _closed(crawl: Crawl) -> list[str]:

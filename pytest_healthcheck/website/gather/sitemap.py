@@ -23,8 +23,8 @@ _HTML = re.compile(r"<!doctype html|<html[\s>]|<body[\s>]|<h1[\s>]|<title>", re.
 _XML_ROOT = re.compile(r"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed)[\s>/]")
 _XML_DECLARATION = re.compile(r"\A<\?xml[^>]*>")
 _MOST_IN_A_FILE = 50_000
-_MOST_FILES = 500
-_MOST_ENTRIES = 200_000
+MOST_FILES = 500
+MOST_ENTRIES = 200_000
 
 
 class Entry(NamedTuple):
@@ -104,7 +104,7 @@ def _read_all(fetcher: Fetcher, pending: list[str], files: dict[str, SitemapFile
     """Read these files and all that they list, each once. Tell whether that was all."""
     while pending := [url for url in dict.fromkeys(pending) if url not in files]:
         entries = sum(len(file.entries) for file in files.values())
-        if len(files) >= _MOST_FILES or entries >= _MOST_ENTRIES:
+        if len(files) >= MOST_FILES or entries >= MOST_ENTRIES:
             return False
         for file in parallel_map(partial(_read, fetcher, declared=True), pending[:4]):
             files[file.url] = file

@@ -1,6 +1,7 @@
 """Hostile and failing servers: each run ends, in bounded memory, with the limit named."""
 
 import faulthandler
+import gzip
 import socket
 import struct
 import time
@@ -14,9 +15,11 @@ import zstandard
 
 from pytest_healthcheck.core.settings import MB, Limits
 from pytest_healthcheck.website.checks import links
+from pytest_healthcheck.website.checks.seo.crawling import sitemap
+from pytest_healthcheck.website.checks.seo.discovery import feed
 from pytest_healthcheck.website.checks.site import coverage
 from tests.support.server import Reply, redirect
-from tests.support.site import in_turn, judge_site_all, links_to
+from tests.support.site import in_turn, judge_site, judge_site_all, links_to
 
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
 HEALTHY = {f"/{n}": "Page" for n in range(10)}
@@ -186,3 +189,65 @@ def test_a_page_of_100_000_links_ends_at_the_page_cap(serve):
     covered, linked = crawl(server, max_pages=10)
     assert (covered.codes, linked.status) == ([("WARN", "page-cap", "/")], "FAIL")
     assert len(server.requests) < 200
+
+
+@pytest.mark.parametrize("tags", ["<div/>", "<span><div></span>", "<div></b>"])
+def test_nesting_by_tags_that_close_nothing_is_left_unread(tags):
+    covered, _ = crawl(site_with(tags * 100_000))
+    assert "limits.page-nesting" in covered.detail
+
+
+@pytest.mark.parametrize("tags", ["<svg>" + "<path/>" * 6_000, "<b><div></b></div><br>" * 6_000])
+def test_drawings_and_crossed_tags_are_not_nested(tags):
+    _, linked = crawl(site_with(links_to("/gone") + tags))
+    assert linked.codes == [("WARN", "not-found", "/gone")]
+
+
+@pytest.mark.parametrize(
+    ("coding", "compress"),
+    [
+        ("gzip", gzip.compress),
+        ("deflate", zlib.compress),
+        ("br", brotli.compress),
+        ("zstd", zstandard.compress),
+    ],
+)
+def test_a_compressed_body_that_is_cut_off_is_broken(coding, compress):
+    body = compress(links_to(*HEALTHY).encode())[:-12]
+    _, linked = crawl(site_with(Reply(body, headers={"Content-Encoding": coding})))
+    assert linked.codes == [("WARN", "undecodable", "/hard")]
+
+
+def test_endless_imports_end_at_the_page_cap(serve):
+    ids = count()
+
+    def sheet(request):
+        return Reply(f'@import "{next(ids)}.css"; @import "{next(ids)}.css";', type="text/css")
+
+    server = serve({"/": '<link rel="stylesheet" href="/a.css">Text'}, default=sheet)
+    covered, _ = crawl(server, max_pages=10)
+    assert covered.codes == [("WARN", "page-cap", "/")]
+    assert len(server.requests) < 300
+
+
+def test_a_site_of_mostly_unread_pages_is_an_error():
+    site = {"/": links_to("/a", "/b"), "/a": "x" * 2000, "/b": "x" * 2000}
+    covered, _ = crawl(site, limits=Limits(page_bytes=1000))
+    assert covered.status == "ERROR"
+    assert "most pages were not read" in covered.detail
+
+
+def test_endless_sitemap_indexes_are_not_a_pass(serve):
+    def index(request):
+        ends = (f"{server.url}{request.path[:-4]}{n}.xml" for n in range(5))
+        entries = "".join(f"<sitemap><loc>{url}</loc></sitemap>" for url in ends)
+        namespace = "http://www.sitemaps.org/schemas/sitemap/0.9"
+        return Reply(f'<sitemapindex xmlns="{namespace}">{entries}</sitemapindex>', type="text/xml")
+
+    server = serve({"/": "Home", "/robots.txt": Reply(status=404)}, default=index)
+    assert judge_site(sitemap, server).codes == [("WARN", "too-many", "/sitemap.xml")]
+
+
+def test_a_feed_that_gives_no_answer_is_an_error():
+    home = '<link rel="alternate" type="application/rss+xml" href="/feed.xml">Home'
+    assert judge_site(feed, {"/": home, "/feed.xml": reset}).status == "ERROR"

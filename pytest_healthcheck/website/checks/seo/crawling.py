@@ -13,7 +13,13 @@ from pytest_healthcheck.website.gather.net.answer import Answer, Cause, State
 from pytest_healthcheck.website.gather.pages import Crawl
 from pytest_healthcheck.website.gather.reference import Kind
 from pytest_healthcheck.website.gather.robots import Robots
-from pytest_healthcheck.website.gather.sitemap import Entry, SitemapFile, Sitemaps
+from pytest_healthcheck.website.gather.sitemap import (
+    MOST_ENTRIES,
+    MOST_FILES,
+    Entry,
+    SitemapFile,
+    Sitemaps,
+)
 
 PREVIEW_FIX = "If this is a preview of that address, pass --healthcheck-production-url=URL."
 
@@ -73,6 +79,7 @@ def robots(robots: Robots, sitemaps: Sitemaps, profiles: Profiles | None, crawl:
         "bad-url": "URLs that are not absolute",
         "bad-date": "invalid lastmod",
         "other-host": "URLs on another host",
+        "too-many": "more sitemaps than are read",
         "broken": "broken URL in the sitemap",
         "redirect": "redirect in the sitemap",
     },
@@ -101,7 +108,12 @@ def sitemap(sitemaps: Sitemaps, crawl: Crawl) -> Findings:
     )
     if listed:
         yield Note(f"{len(listed):,} URL{'s' * (len(listed) != 1)}")
-    if unasked or unverified or not sitemaps.complete:
+    if not sitemaps.complete:
+        bounds = f"{MOST_FILES:,} files or {MOST_ENTRIES:,} entries"
+        first = address.subject(sitemaps.files[0].url)
+        yield warn("too-many", first, f"was not read in full: it leads to over {bounds}")
+        yield Partial()
+    if unasked or unverified:
         yield Note(f"{unasked + len(unverified):,} not verified", tuple(unverified))
         yield Partial()
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pytest_healthcheck.core.check import Effort, check
-from pytest_healthcheck.core.errors import Skip
+from pytest_healthcheck.core.errors import CheckError, Skip
 from pytest_healthcheck.core.finding import Finding, Findings, Location, Note, Partial, fail, warn
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.feeds import Feed, Feeds
 from pytest_healthcheck.website.gather.meta.profiles import Profiles
-from pytest_healthcheck.website.gather.net.answer import State
+from pytest_healthcheck.website.gather.net.answer import Cause, State
 from pytest_healthcheck.website.gather.pages import Pages
 from pytest_healthcheck.website.gather.sitemap import Sitemaps
 
@@ -80,7 +80,9 @@ def feed(feeds: Feeds, pages: Pages, settings: Settings, limits: FeedAge) -> Fin
     unverified = [each for each in feeds.feeds if each.answer.state is State.UNVERIFIED]
     unread = tuple(f"{address.subject(each.url)} {each.answer.outcome}" for each in unverified)
     if len(unverified) == len(feeds.feeds):
-        raise Skip(unread[0])
+        failure, is_own = unverified[0].answer.failure, address.is_internal(unverified[0].url)
+        was_asked = failure is not None and failure.cause is not Cause.NOT_ASKED
+        raise (CheckError if was_asked and is_own else Skip)(unread[0])
     for each in feeds.feeds:
         yield from _of_feed(each, address) if each not in unverified else ()
     # The feed of one tag may well be quiet, so only the liveliest is judged.

@@ -187,6 +187,8 @@ class Crawler:
             self._frontier.add(onward, loaded=is_file(step.url))
         elif visit.parsed is not None:
             self._follow(self._take_page(visit), step.depth + 1)
+        elif visit.body is not None and len(self._ledger.stylesheets) >= self._frontier.most_sheets:
+            self._ledger.leave(answer.url, Gap.PAGE_CAP, self._frontier.beyond_the_cap)
         elif visit.body is not None:
             css = decode(visit.body.read(), answer.headers)[0]
             references = resolved(dict.fromkeys(mentions_in_css(css)), answer.url, self._address)

@@ -21,6 +21,7 @@ _CLOUDFLARE = "/cdn-cgi/"
 _HOST_SERVICES = ("/.netlify/", "/_vercel/")
 # Addresses that turn out to be no pages do not count as pages, but they cannot be endless.
 _TRIES_FOR_EACH_PAGE = 10
+_SHEETS_FOR_EACH_PAGE = 3
 
 
 class Step(NamedTuple):
@@ -45,6 +46,8 @@ class Frontier:
         self.beyond_the_cap = (
             f"is beyond the cap of {self.most_pages:,} pages (--healthcheck-max-pages)"
         )
+        # Stylesheets import each other, so they can be as endless as pages.
+        self.most_sheets = self.most_pages * _SHEETS_FOR_EACH_PAGE + 100
         self._tries_left = max(self.most_pages * _TRIES_FOR_EACH_PAGE, 100)
         self.seen: set[str] = set()
         self._pages: deque[Step] = deque()

@@ -1,19 +1,27 @@
 """Tells whether a page is nested too deeply to parse: that takes quadratic time."""
 
 import re
-from collections import Counter
+from bisect import bisect_left
+from collections import defaultdict
 
-_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)[^<>]*+(?<!/)>")
+_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)[^<>]*+(?:(?<=(/))|)>")
 # Void elements, and those that the next of their kind closes.
 _NEVER_PILE_UP = re.compile(
     r"a|area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
     r"|p|li|dt|dd|tr|td|th|option|optgroup|rt|rp|tbody|thead|tfoot"
 )
+_BLOCK = re.compile(
+    r"div|section|article|aside|nav|main|header|footer|ul|ol|dl|menu|table|form|fieldset"
+    r"|blockquote|figure|details|center|pre|h[1-6]|svg|math"
+)
 _STEP = 4096
+_SAMPLED_EVERY = 2**18
+_DEEP_SAMPLE = 100
 
 
 def is_deeper_than(html: str, most: int) -> bool:
-    return _may_be_deeper_than(html, most) and _is_deeper_than(html, most)
+    is_suspect = _may_be_deeper_than(html, most) or _has_deep_sample(html)
+    return is_suspect and _is_deeper_than(html, most)
 
 
 def _may_be_deeper_than(html: str, most: int) -> bool:
@@ -27,18 +35,54 @@ def _may_be_deeper_than(html: str, most: int) -> bool:
     return False
 
 
+def _has_deep_sample(html: str) -> bool:
+    """End tags that close nothing fool the count. Only in a long page does that cost much."""
+    starts = range(_SAMPLED_EVERY, len(html), _SAMPLED_EVERY)
+    return any(_is_deeper_than(html[at : at + _STEP], _DEEP_SAMPLE) for at in starts)
+
+
 def _is_deeper_than(html: str, most: int) -> bool:
-    stack: list[str] = []
-    opened: Counter[str] = Counter()
-    for tag in _TAG.finditer(html):
-        name = tag[2].lower()
-        if not tag[1] and not _NEVER_PILE_UP.fullmatch(name):
-            stack.append(name)
-            opened[name] += 1
-            if len(stack) > most:
+    elements = _OpenElements()
+    for closes, written, slash in map(re.Match.groups, _TAG.finditer(html)):
+        name = written.lower()
+        if closes:
+            elements.close(name)
+        # Only in SVG and MathML does a final slash end an element.
+        elif not _NEVER_PILE_UP.fullmatch(name) and not (slash and elements.is_foreign):
+            elements.open(name)
+            if elements.depth > most:
                 return True
-        elif tag[1] and opened[name]:
-            while (closed := stack.pop()) != name:
-                opened[closed] -= 1
-            opened[name] -= 1
     return False
+
+
+class _OpenElements:
+    def __init__(self) -> None:
+        self.depth = 0
+        self._stack: list[str] = []
+        self._places: defaultdict[str, list[int]] = defaultdict(list)
+        self._blocks: list[int] = []
+
+    @property
+    def is_foreign(self) -> bool:
+        return bool(self._places["svg"] or self._places["math"])
+
+    def open(self, name: str) -> None:
+        self._places[name].append(len(self._stack))
+        if _BLOCK.fullmatch(name):
+            self._blocks.append(len(self._stack))
+        self._stack.append(name)
+        self.depth += 1
+
+    def close(self, name: str) -> None:
+        if not self._places[name]:
+            return
+        at = self._places[name].pop()
+        self._stack[at] = ""
+        self.depth -= 1
+        # The end tag of an inline element leaves the blocks inside it open.
+        if self._blocks and self._blocks[-1] > at and not _BLOCK.fullmatch(name):
+            return
+        for inner in filter(None, self._stack[at:]):
+            self._places[inner].pop()
+            self.depth -= 1
+        del self._stack[at:], self._blocks[bisect_left(self._blocks, at) :]

@@ -23,11 +23,18 @@ def decoded(body: bytes, content_encoding: str, limit: int) -> bytes:
     return body
 
 
+def _require_end(has_ended: bool, is_over_limit: bool, coding: str) -> None:
+    """The part of a body that was cut off may hold anything."""
+    if not (has_ended or is_over_limit):
+        raise Undecodable(coding)
+
+
 def _gzip(body: bytes, most: int) -> bytes:
     plain = bytearray()
     while True:
         stream = zlib.decompressobj(zlib.MAX_WBITS | 16)
         plain += stream.decompress(body, most - len(plain))
+        _require_end(stream.eof, len(plain) >= most, "gzip")
         body = stream.unused_data
         if len(plain) >= most or not body.startswith(GZIP_MAGIC):
             return bytes(plain)
@@ -35,10 +42,12 @@ def _gzip(body: bytes, most: int) -> bytes:
 
 def _deflate(body: bytes, most: int) -> bytes:
     try:
-        return zlib.decompressobj().decompress(body, most)
+        plain = (stream := zlib.decompressobj()).decompress(body, most)
     except zlib.error:
         # Some servers leave out the zlib wrapper.
-        return zlib.decompressobj(-zlib.MAX_WBITS).decompress(body, most)
+        plain = (stream := zlib.decompressobj(-zlib.MAX_WBITS)).decompress(body, most)
+    _require_end(stream.eof, len(plain) >= most, "deflate")
+    return plain
 
 
 def _brotli(body: bytes, most: int) -> bytes:
@@ -49,8 +58,7 @@ def _brotli(body: bytes, most: int) -> bytes:
         plain: bytes = stream.process(body, output_buffer_limit=most)
     except brotli.error as error:
         raise Undecodable("br") from error
-    if len(plain) < most and not stream.is_finished():
-        raise Undecodable("br")
+    _require_end(stream.is_finished(), len(plain) >= most, "br")
     return plain
 
 
@@ -62,6 +70,11 @@ def _zstd(body: bytes, most: int) -> bytes:
         with zstandard.ZstdDecompressor().stream_reader(body, read_across_frames=True) as stream:
             while len(plain) < most and (chunk := stream.read(1 << 18)):
                 plain += chunk
+        # Only this decoder tells whether a frame ended, and it takes no limit on its output.
+        while body and len(plain) < most:
+            (frame := zstandard.ZstdDecompressor().decompressobj()).decompress(body)
+            _require_end(frame.eof, False, "zstd")
+            body = frame.unused_data
     except zstandard.ZstdError as error:
         raise Undecodable("zstd") from error
     return bytes(plain)
