@@ -4,6 +4,7 @@ import dataclasses
 import math
 from collections.abc import Mapping
 from datetime import date, datetime
+from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
@@ -15,6 +16,7 @@ T = TypeVar("T")
 INTERNAL = {"internal": True}
 """Field metadata: the field is no configuration key."""
 
+_hints_of = cache(get_type_hints)
 _NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "a string"}
 
 
@@ -29,7 +31,7 @@ def keys_of(cls: Any) -> dict[str, str]:
 
 def read_fields(cls: Any, table: Mapping[str, object], at: str, base: Path) -> dict[str, Any]:
     """Convert ``table`` to values for fields of ``cls``. Paths start at ``base``."""
-    keys, hints = keys_of(cls), get_type_hints(cls)
+    keys, hints = keys_of(cls), _hints_of(cls)
     values = {}
     for key, value in table.items():
         here = f"{at}.{key}" if at else key

@@ -15,9 +15,24 @@ SCHEMA = 1
 MOST_FINDINGS = 1000
 """For each check. ``findings_cut`` counts the rest."""
 
+_INDENTED_LEVELS = 4
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+
 
 def render(report: Report) -> str:
-    return json.dumps(document(report), ensure_ascii=False, indent=1) + "\n"
+    return _indented(document(report), 0) + "\n"
+
+
+def _indented(value: object, depth: int) -> str:
+    """Put each finding on one line. With ``indent``, json would leave its fast encoder unused."""
+    if depth == _INDENTED_LEVELS or not value or not isinstance(value, dict | list):
+        return _encode(value)
+    if isinstance(value, dict):
+        lines = [f"{_encode(key)}: {_indented(item, depth + 1)}" for key, item in value.items()]
+    else:
+        lines = [_indented(item, depth + 1) for item in value]
+    (start, end), margin = ("{", "}") if isinstance(value, dict) else ("[", "]"), "\n" + " " * depth
+    return f"{start}{margin} {f',{margin} '.join(lines)}{margin}{end}"
 
 
 def document(report: Report) -> dict[str, Any]:

@@ -64,21 +64,18 @@ class GitIgnore:
 
 def _own_rule(line: str) -> _Rule | None:
     """Match what a line names, and nothing below it: ``!app`` exempts no ``app/build``."""
-    rule = compile_line(line)
-    if rule is None or line.rstrip().rstrip("/").endswith("**"):
-        return rule
-    return re.compile(f"(?:{rule[0].pattern})/?$"), rule[1]
+    return compile_line(line, end="" if line.rstrip().rstrip("/").endswith("**") else "/?$")
 
 
-def compile_line(line: str) -> _Rule | None:
+def compile_line(line: str, end: str = "") -> _Rule | None:
     """Give a line's pattern, and whether it ignores or exempts. None, if it is no pattern."""
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
     # A class such as [a--] makes `re` warn about its own future, which is nothing to the user.
     with contextlib.suppress(ValueError, re.error), warnings.catch_warnings(action="ignore"):
-        pattern = GitIgnoreSpecPattern(line)
-        if pattern.regex is not None and pattern.include is not None:
-            return pattern.regex, pattern.include
+        regex, ignores = GitIgnoreSpecPattern.pattern_to_regex(line)
+        if regex is not None and ignores is not None:
+            return re.compile(f"(?:{regex}){end}"), ignores
     return None
 
 

@@ -45,6 +45,7 @@ def weights(
 ) -> Weights:
     address, unweighed = pages.address, set()
     measured = dict(_measured(lighthouse, pages)) if lighthouse else {}
+    subject_of = cache(address.subject)
 
     @cache
     def size_of(url: str) -> int:
@@ -63,7 +64,7 @@ def weights(
         for place, picture in enumerate(loaded.pictures):
             if not picture.lazy or place < _NEAR_THE_TOP:
                 wanted.append(_middle(picture.candidates, assets))
-        parts = {address.subject(url): size_of(url) for url in wanted}
+        parts = {subject_of(url): size_of(url) for url in wanted}
         parts[page.path] = _gzipped_size(page) if address.from_folder else page.size
         return Weight(page.path, sum(parts.values()), max(parts.items(), key=lambda p: p[1]))
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from pytest_healthcheck.website.gather import urls
@@ -121,6 +122,7 @@ def _awaits_footer(tree: "LexborHTMLParser") -> bool:
     return bool(holders) and not is_filled and runs_scripts(tree)
 
 
+@lru_cache(maxsize=1024)
 def _leads_to(label: str, path: str) -> tuple[bool, bool]:
     """Tell whether a link leads to a privacy policy, and whether to a cookie policy."""
     label = label if len(label) <= _LONGEST_LABEL else ""
