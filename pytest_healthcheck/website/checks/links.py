@@ -3,16 +3,24 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from operator import attrgetter
-from typing import NamedTuple
 from urllib.parse import unquote
 
 from pytest_healthcheck.core.check import Effort, check
 from pytest_healthcheck.core.errors import CheckError
-from pytest_healthcheck.core.finding import Finding, Findings, Location, Note, Partial, fail, warn
+from pytest_healthcheck.core.finding import Findings, Location, Note, Partial, fail, warn
 from pytest_healthcheck.core.grading import ByCount
-from pytest_healthcheck.core.judge import MOST_LOCATIONS
+from pytest_healthcheck.website.checks.link_faults import (
+    Fault,
+    broken_targets,
+    by_reference,
+    invalid_links,
+    names_a_host,
+    outcome_of,
+    pages_as_files,
+    where_used,
+    with_hints,
+)
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.ahrefs import Comparison, Known
 from pytest_healthcheck.website.gather.buttons import button_hrefs
@@ -20,9 +28,8 @@ from pytest_healthcheck.website.gather.font_fallbacks import font_fallbacks
 from pytest_healthcheck.website.gather.graph import Depths, Orphans
 from pytest_healthcheck.website.gather.links import ExternalLinks, Links
 from pytest_healthcheck.website.gather.net.answer import Answer, State
-from pytest_healthcheck.website.gather.page import Document
 from pytest_healthcheck.website.gather.pages import Page, Pages
-from pytest_healthcheck.website.gather.reference import LOCAL_FILE, MISTYPED_SCHEME, Kind, Reference
+from pytest_healthcheck.website.gather.reference import Kind, Reference
 
 _BROKEN = {
     "not-found": "not found",
@@ -31,26 +38,11 @@ _BROKEN = {
     "loop": "redirect loop",
     "invalid": "invalid URL",
 }
-_FILES = {
-    Kind.IMAGE: "an image",
-    Kind.SOCIAL_IMAGE: "an image",
-    Kind.SCRIPT: "a script",
-    Kind.STYLE: "a stylesheet",
-}
 # A router's path or an app's state, which no element is meant to match.
 _APP_STATE = re.compile(r"^[/!?]|[=/]")
-_BARE_HOST = re.compile(r"www\.[\w-]+\.\w|(?:[\w-]+\.)+(?:com|org|net|edu|gov|io)(?:/|$)")
-# Each line number is a search through a page, so a check stops after this much source.
-_MOST_SEARCHED_BYTES = 500_000_000
 _SCRIPTED_MENU_FIX = (
     "Link to the page in the markup. If a script adds its link, run with a browser to count that."
 )
-
-
-class _Fault(NamedTuple):
-    code: str
-    subject: str
-    message: str
 
 
 @check(
@@ -69,11 +61,11 @@ def internal(links: Links, pages: Pages) -> Findings:
     """
     address = pages.address
     staying = {url: each for url, each in links.internal.items() if address.is_internal(each.url)}
-    faults = _by_reference(links, _broken(staying, address))
+    faults = by_reference(links, broken_targets(staying, address))
     fallbacks = {faults.pop(each).subject for each in font_fallbacks(links, faults)}
-    faults |= {each: fault for each, fault in _invalid(links) if not _names_a_host(each)}
-    faults = dict(_pages_as_files(links, pages)) | faults
-    yield from _where_used(links, _with_hints(faults, pages), cause="broken")
+    faults |= {each: fault for each, fault in invalid_links(links) if not names_a_host(each)}
+    faults = dict(pages_as_files(links, pages)) | faults
+    yield from where_used(links, with_hints(faults, pages), cause="broken")
     if fallbacks := fallbacks - {fault.subject for fault in faults.values()}:
         what = f"missing font fallback{'s' * (len(fallbacks) > 1)}"
         yield Note(f"{len(fallbacks):,} {what}, not counted", tuple(sorted(fallbacks)))
@@ -99,11 +91,11 @@ def external(external: ExternalLinks, links: Links, pages: Pages) -> Findings:
 
     Other sites move and close without notice, and a dead link makes a page look abandoned.
     """
-    broken = _broken(external.answers, pages.address)
+    broken = broken_targets(external.answers, pages.address)
     ends = {url: links.destination(url) for url in links.references}
-    faults = _by_reference(links, {url: broken[end] for url, end in ends.items() if end in broken})
-    faults |= {each: fault for each, fault in _invalid(links) if _names_a_host(each)}
-    yield from _where_used(links, faults)
+    faults = by_reference(links, {url: broken[end] for url, end in ends.items() if end in broken})
+    faults |= {each: fault for each, fault in invalid_links(links) if names_a_host(each)}
+    yield from where_used(links, faults)
     yield from _tally(external.answers, pages.address)
     yield from _unless_complete(pages)
     if external.out_of_time:
@@ -132,8 +124,8 @@ def redirects(links: Links, pages: Pages, limits: Hops) -> Findings:
         stops = _stops(answer, pages)
         if len(stops) > limits.most_hops:
             way = " -> ".join(map(address.subject, stops))
-            chains[url] = _Fault("chain", address.subject(url), f"takes {len(stops)} hops: {way}")
-    yield from _where_used(links, _by_reference(links, chains))
+            chains[url] = Fault("chain", address.subject(url), f"takes {len(stops)} hops: {way}")
+    yield from where_used(links, by_reference(links, chains))
     if address.given in chains and address.given not in links.internal:
         yield warn(*chains[address.given])
     yield from _unless_complete(pages)
@@ -211,8 +203,8 @@ def nofollow(links: Links, pages: Pages) -> Findings:
         page = pages.crawl.page(reference.url)
         # A page's link to itself, such as a comment's Reply, passes nothing on anyway.
         if page and page.indexable and page is not document:
-            faults[reference] = _Fault("nofollow", page.path, "is linked with nofollow")
-    yield from _where_used(links, faults)
+            faults[reference] = Fault("nofollow", page.path, "is linked with nofollow")
+    yield from where_used(links, faults)
     yield from _unless_complete(pages)
 
 
@@ -234,8 +226,8 @@ def fragments(links: Links, pages: Pages) -> Findings:
         if _APP_STATE.search(name) or page.is_shell or page.redirects_to:
             unverified.add(subject)
         elif reference.written[:1] != "#" or reference.written not in button_hrefs(page):
-            missing[reference] = _Fault("missing-anchor", subject, "is no anchor of that page")
-    yield from _where_used(links, missing)
+            missing[reference] = Fault("missing-anchor", subject, "is no anchor of that page")
+    yield from where_used(links, missing)
     if unverified:
         yield Note(f"{len(unverified)} unverified", tuple(sorted(unverified)))
     yield from _unless_complete(pages)
@@ -257,11 +249,11 @@ def ahrefs(comparison: Comparison, address: Address) -> Findings:
     for known in comparison.known:
         state, worth = known.answer.state, _worth(known)
         if state is State.BROKEN and worth:
-            message = f"{worth}, but now {_outcome(known.answer, address)}"
+            message = f"{worth}, but now {outcome_of(known.answer, address)}"
             places = [Location(comparison.export, row.line) for row in known.rows]
             yield warn("lost", known.subject, message, at=places)
         elif state is State.UNVERIFIED:
-            unverified.append(f"{known.subject} {_outcome(known.answer, address)}")
+            unverified.append(f"{known.subject} {outcome_of(known.answer, address)}")
         elif state is State.ALIVE and any((row.status or 0) >= 400 for row in known.rows):
             fixed.append(known.subject)
     yield Note(f"{len(comparison.known):,} compared")
@@ -271,80 +263,9 @@ def ahrefs(comparison: Comparison, address: Address) -> Findings:
     yield from _unverified(unverified)
 
 
-def _invalid(links: Links) -> Iterator[tuple[Reference, _Fault]]:
-    for reference in links.references.get("", ()):
-        is_local = LOCAL_FILE.match(reference.written.strip())
-        message = "is a file on its author's machine" if is_local else "is not a valid URL"
-        yield reference, _Fault("invalid", reference.written, message)
-
-
-def _pages_as_files(links: Links, pages: Pages) -> Iterator[tuple[Reference, _Fault]]:
-    """A template that joins the site's address to an empty setting writes ``<img src="/">``."""
-    for reference in links.to(url for url, page in pages.crawl.pages.items() if page.title):
-        # A fragment names an element of the page, such as an SVG symbol, or is a placeholder.
-        if reference.kind in _FILES and "#" not in reference.written:
-            message = f"is a page, but is loaded as {_FILES[reference.kind]}"
-            yield reference, _Fault("soft-404", pages.address.subject(reference.url), message)
-
-
-def _names_a_host(reference: Reference) -> bool:
-    """Any other invalid URL is the site's own slip, and is told without the network."""
-    written = reference.written.strip()
-    return not (LOCAL_FILE.match(written) or MISTYPED_SCHEME.match(written))
-
-
-def _by_reference(links: Links, by_url: Mapping[str, _Fault]) -> dict[Reference, _Fault]:
-    return {reference: by_url[reference.url] for reference in links.to(by_url)}
-
-
-def _with_hints(faults: Mapping[Reference, _Fault], pages: Pages) -> dict[Reference, _Fault]:
-    """Name the slip where it is plain: a host without its scheme, or a letter's case."""
-    by_folded_url = {url.lower(): page for url, page in pages.crawl.pages.items() if faults}
-    hints = {}
-    for reference, fault in faults.items():
-        if fault.code != "not-found":
-            continue
-        if _BARE_HOST.match(reference.written):
-            hints[fault] = "https:// is missing?"
-        elif twin := by_folded_url.get(reference.url.lower()):
-            hints[fault] = f"did you mean {twin.path}?"
-    hinted = {
-        each: each._replace(message=f"{each.message} ({hint})") for each, hint in hints.items()
-    }
-    return {reference: hinted.get(fault, fault) for reference, fault in faults.items()}
-
-
-def _where_used(
-    links: Links, faults: Mapping[Reference, _Fault], cause: str = ""
-) -> Iterator[Finding]:
-    """Make one finding of each fault, with the pages and lines that have it."""
-    users: dict[_Fault, dict[Document, Reference]] = {}
-    for document, reference in links.uses(faults):
-        users.setdefault(faults[reference], {}).setdefault(document, reference)
-    searched = 0
-    for fault, its_users in users.items():
-        places: list[Location] = []
-        for document, reference in islice(its_users.items(), MOST_LOCATIONS):
-            # A finding's first place is the one shown, so it keeps its line for longer.
-            if searched < _MOST_SEARCHED_BYTES * (1 if places else 2):
-                searched += document.body.length
-                places.append(document.at(reference))
-            else:
-                places.append(Location(document.path))
-        yield warn(*fault, at=places, count=len(its_users), cause=cause)
-
-
-def _broken(answers: Mapping[str, Answer], address: Address) -> dict[str, _Fault]:
-    return {
-        url: _Fault(_code(answer), address.subject(url), _outcome(answer, address))
-        for url, answer in answers.items()
-        if answer.state is State.BROKEN
-    }
-
-
 def _tally(answers: Mapping[str, Answer], address: Address) -> Findings:
     unverified = [
-        f"{address.subject(url)} {_outcome(answer, address)}"
+        f"{address.subject(url)} {outcome_of(answer, address)}"
         for url, answer in answers.items()
         if answer.state is State.UNVERIFIED
     ]
@@ -361,20 +282,6 @@ def _unverified(lines: Sequence[str]) -> Findings:
 def _unless_complete(pages: Pages) -> Iterator[Partial]:
     if not pages.complete:
         yield Partial()
-
-
-def _code(answer: Answer) -> str:
-    if answer.failure is not None:
-        return answer.failure.cause.value
-    if answer.status in (404, 410):
-        return "not-found"
-    return "client-error" if answer.status < 500 else "server-error"
-
-
-def _outcome(answer: Answer, address: Address) -> str:
-    if not answer.hops or answer.outcome.startswith("redirects"):
-        return answer.outcome
-    return f"redirects to {address.subject(answer.url)}, which {answer.outcome}"
 
 
 def _stops(answer: Answer, pages: Pages) -> list[str]:
