@@ -69,23 +69,23 @@ def build(root, docs, options=""):
     astro = """
         site: process.env.PREVIEW_URL ?? 'https://docs.example.org',
         base: '/manual',
-        cacheDir: '.cache/astro',
-        vite: { cacheDir: '.cache/vite', resolve: { preserveSymlinks: true } },
         """
     files = starlight_project(docs, options, astro, "import versions from 'starlight-versions';")
     for version in ("1.0", "2.0"):
         files[f"src/content/versions/{version}.json"] = json.dumps({"sidebar": SIDEBAR})
     files["public/favicon.svg"] = '<svg xmlns="http://www.w3.org/2000/svg"/>'
     write_tree(root, files | {"src/content.config.ts": COLLECTIONS, ".git/": ""})
-    (root / "node_modules").symlink_to(MODULES, target_is_directory=True)
+    # A link will not do: Astro misplaces files that share no parent folder with the project.
+    shutil.copytree(MODULES, root / "node_modules", symlinks=True)
     built = subprocess.run(
-        [node, MODULES / "astro/astro.js", "build"],
+        [node, "node_modules/astro/astro.js", "build"],
         cwd=root,
         env=os.environ | {"ASTRO_TELEMETRY_DISABLED": "1", "ASTRO_DISABLE_UPDATE_CHECK": "true"},
         capture_output=True,
         text=True,
         timeout=300,
     )
+    shutil.rmtree(root / "node_modules")
     assert built.returncode == 0, built.stdout + built.stderr
     return root
 
@@ -116,7 +116,7 @@ def test_fallbacks_and_archives_raise_no_alarm_in_other_checks(audit, healthy):
 
 
 def test_a_page_added_since_the_build_makes_build_and_index_stale(audit, healthy, tmp_path):
-    site = shutil.copytree(healthy, tmp_path / "site", symlinks=True)
+    site = shutil.copytree(healthy, tmp_path / "site")
     write_tree(site, {f"{DOCS}/guides/new.md": page()})
     run = audit("--healthcheck-dir=dist", *OFFLINE, *ONLY_STACK, cwd=site)
     assert run.codes("starlight.search") == [
