@@ -1,9 +1,14 @@
 """Writes a file so that a reader sees the old content or the new, never a part."""
 
+import errno
 import os
 import stat
+import sys
+import time
 from contextlib import suppress
 from pathlib import Path
+
+_SECONDS_FOR_A_READER = 5
 
 
 def write_atomically(path: Path, text: str) -> None:
@@ -15,7 +20,8 @@ def write_atomically(path: Path, text: str) -> None:
         mode = None
     if mode is not None and not stat.S_ISREG(mode):
         # Renaming over /dev/null or a pipe would replace it.
-        path.write_bytes(data)
+        with open(path, "wb", opener=_open_pipe if stat.S_ISFIFO(mode) else None) as stream:
+            stream.write(data)
         return
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -31,3 +37,21 @@ def write_atomically(path: Path, text: str) -> None:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _open_pipe(path: str, flags: int) -> int:
+    """A plain open would wait for a reader for ever."""
+    if sys.platform == "win32":
+        return os.open(path, flags)
+    deadline = time.monotonic() + _SECONDS_FOR_A_READER
+    while time.monotonic() < deadline:
+        try:
+            descriptor = os.open(path, flags | os.O_NONBLOCK)
+        except OSError as error:
+            if error.errno != errno.ENXIO:
+                raise
+            time.sleep(0.05)
+        else:
+            os.set_blocking(descriptor, True)
+            return descriptor
+    raise OSError(errno.ENXIO, "it is a pipe that nothing reads")

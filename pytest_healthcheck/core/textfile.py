@@ -41,13 +41,16 @@ class Text:
 def read_bytes(path: Path, limit: int) -> bytes:
     """Read a regular file of at most ``limit`` bytes. FIFOs and devices are never opened."""
     try:
-        mode = path.stat().st_mode
-        if stat.S_ISDIR(mode):
+        status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
             raise Unreadable("is a folder, not a file")
-        if not stat.S_ISREG(mode):
+        if not stat.S_ISREG(status.st_mode):
             raise Unreadable("is a pipe, socket or device, not a file")
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            # A read sets aside all the memory that it may need, so try the stated size first.
+            data = file.read(min(status.st_size, limit) + 1)
+            if len(data) > status.st_size:
+                data += file.read(limit + 1 - len(data))
     except (OSError, ValueError) as error:
         raise _explain(path, error) from None
     if len(data) > limit:

@@ -30,14 +30,15 @@ def _require_end(has_ended: bool, is_over_limit: bool, coding: str) -> None:
 
 
 def _gzip(body: bytes, most: int) -> bytes:
-    plain = bytearray()
+    members = []
     while True:
         stream = zlib.decompressobj(zlib.MAX_WBITS | 16)
-        plain += stream.decompress(body, most - len(plain))
-        _require_end(stream.eof, len(plain) >= most, "gzip")
+        members.append(stream.decompress(body, most))
+        most -= len(members[-1])
+        _require_end(stream.eof, not most, "gzip")
         body = stream.unused_data
-        if len(plain) >= most or not body.startswith(GZIP_MAGIC):
-            return bytes(plain)
+        if not most or not body.startswith(GZIP_MAGIC):
+            return b"".join(members)
 
 
 def _deflate(body: bytes, most: int) -> bytes:

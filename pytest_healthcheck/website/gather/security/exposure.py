@@ -69,7 +69,8 @@ def exposure(crawl: Crawl, fetcher: Fetcher, settings: Settings) -> Exposure:
     folders = parallel_map(get, islice(_unlinked_folders(crawl), _MOST_FOLDERS))
     listings += [each.url for each in folders if each.status == 200 and _is_listing(each.body)]
     # Last, because a firewall may shut out whoever asks for these.
-    answers = {name: get(address.root + name) for name in _PROOFS}
+    asked = parallel_map(get, [address.root + name for name in _PROOFS])
+    answers = dict(zip(_PROOFS, asked, strict=True))
     files = [a.url for name, a in answers.items() if _proves(name, a, crawl.made_up)]
     silent = [f"{address.subject(a.url)} {a.outcome}" for a in answers.values() if not a.status]
     return Exposure(tuple(listings), tuple(traces), tuple(files), True, tuple(silent))
