@@ -13,15 +13,15 @@ demo: .venv/.package
 test: .venv/.dev
 	$(BIN)/pytest -n auto --maxprocesses=4 --dist=loadfile -rfEs
 
-lint: .venv/.dev
+# mypy needs Playwright's types.
+lint: .venv/.browser
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
 # Playwright, axe and the pinned npm tools. Node, Chromium and nginx come from the system.
-tools: .venv/.dev
-	$(BIN)/pip install --quiet --editable '.[browser]'
+tools: .venv/.browser
 	for folder in tests/tools/*/; do \
 		PUPPETEER_SKIP_DOWNLOAD=1 npm install --prefix $$folder --no-package-lock \
 			--no-audit --no-fund --loglevel=error || exit 1; \
@@ -43,4 +43,8 @@ bench:
 
 .venv/.dev: .venv/.package
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv/.browser: .venv/.dev
+	$(BIN)/pip install --quiet --editable '.[browser]'
 	touch $@
