@@ -3,18 +3,21 @@
 import contextlib
 import re
 import warnings
+from functools import lru_cache
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.textfile import Unreadable
 from pytest_healthcheck.harness.gather.tree import Tree
 
 _Rule = tuple[re.Pattern[str], bool]
+_PLAIN_TEXT = re.compile(r"[\w.-]+")
+_CLASS_OR_ESCAPE = re.compile(r"[\[\\]")
 
 
 class GitIgnore:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._rules: dict[str, list[_Rule]] = {}
+        self._lines: dict[str, list[tuple[str, str]]] = {}
         self._texts: dict[str, str] = {}
         self._verdicts: dict[str, bool] = {}
 
@@ -38,20 +41,20 @@ class GitIgnore:
         if path not in self._verdicts:
             starts = [0, *(slash.end() for slash in re.finditer("/(?!$)", path))]
             verdicts = (
-                ignored
+                rule[1]
                 for start in reversed(starts)
-                for pattern, ignored in self._rules_in(path[:start])
-                if pattern.search(path[start:])
+                for line, needed in self._lines_in(path[:start])
+                if needed in path and (rule := _own_rule(line)) and rule[0].search(path[start:])
             )
             self._verdicts[path] = next(verdicts, False)
         return self._verdicts[path]
 
-    def _rules_in(self, folder: str) -> list[_Rule]:
-        """Give a folder's rules, the last and strongest first."""
-        if folder not in self._rules:
-            lines = self._text_in(folder).split("\n")
-            self._rules[folder] = [rule for line in reversed(lines) if (rule := _own_rule(line))]
-        return self._rules[folder]
+    def _lines_in(self, folder: str) -> list[tuple[str, str]]:
+        """Give a folder's lines, the last and strongest first, each with its needed text."""
+        if folder not in self._lines:
+            lines = filter(None, reversed(self._text_in(folder).split("\n")))
+            self._lines[folder] = [(line, _needed_text(line)) for line in lines]
+        return self._lines[folder]
 
     def _text_in(self, folder: str) -> str:
         if folder not in self._texts:
@@ -62,6 +65,12 @@ class GitIgnore:
         return self._texts[folder]
 
 
+def _needed_text(line: str) -> str:
+    """Give text that every match holds. Most lines are then never compiled, which is slow."""
+    return max(_PLAIN_TEXT.findall(_CLASS_OR_ESCAPE.split(line)[0]), key=len, default="")
+
+
+@lru_cache(maxsize=4096)
 def _own_rule(line: str) -> _Rule | None:
     """Match what a line names, and nothing below it: ``!app`` exempts no ``app/build``."""
     return compile_line(line, end="" if line.rstrip().rstrip("/").endswith("**") else "/?$")
