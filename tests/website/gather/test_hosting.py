@@ -123,3 +123,32 @@ def test_htaccess_counts_unless_the_folder_is_for_github_pages(tmp_path, beside,
     files = {"index.html": links_to("/old"), ".htaccess": "Redirect /old /", beside: ""}
     write_tree(tmp_path, files)
     assert judge_site(links.internal, tmp_path).status == status
+
+
+@pytest.mark.parametrize(
+    ("name", "rules", "is_forced"),
+    [
+        ("_redirects", "/old /gone 301!", True),
+        ("_redirects", "/old /gone 301", False),
+        ("_redirects", "/old /old/ 301!", False),
+        ("_redirects", "/* /.netlify/functions/render 200!", False),
+        ("netlify.toml", '[[redirects]]\nfrom = "/old"\nto = "/gone"\nforce = true', True),
+        ("vercel.json", '{"redirects": [{"source": "/old", "destination": "/gone"}]}', True),
+        ("vercel.json", '{"rewrites": [{"source": "/old", "destination": "/gone"}]}', False),
+        (".htaccess", "Redirect 301 /old /gone", True),
+        (".htaccess", "RewriteRule ^old$ /gone [R]", False),
+    ],
+)
+def test_a_forced_redirect_comes_before_a_file(tmp_path, name, rules, is_forced):
+    write_tree(tmp_path, {"index.html": links_to("/old"), "old.html": "Old", name: rules})
+    assert judge_site(links.internal, tmp_path).codes == [("WARN", "not-found", "/old")] * is_forced
+
+
+def test_a_forced_redirect_of_the_start_page_is_followed(tmp_path):
+    files = {
+        "index.html": "Unseen",
+        "en/index.html": links_to("/gone"),
+        "_redirects": "/ /en/ 302!",
+    }
+    result = judge_site(links.internal, write_tree(tmp_path, files))
+    assert result.codes == [("WARN", "not-found", "/gone")]

@@ -19,6 +19,12 @@ class Rule(NamedTuple):
     status: int
     lacks_slash: bool = False
     """mod_rewrite matches the path without its first slash."""
+    prefix: str = ""
+
+    @property
+    def is_forced(self) -> bool:
+        """A RewriteRule often follows a conditional one that lets files pass, which is not read."""
+        return not self.lacks_slash
 
     def target_of(self, path: str) -> str | None:
         try:
@@ -69,8 +75,8 @@ def _of_alias(name: str, arguments: list[str]) -> Rule | None:
         return Rule(source, target, _status(status))
     # The source is a prefix of whole segments, and the rest of the path is kept.
     rest = "(.*)" if source.endswith("/") else "(/.*|)"
-    is_path = source.startswith("/")
-    return Rule(f"^{re.escape(source)}{rest}$", f"{target}$1", _status(status)) if is_path else None
+    rule = Rule(f"^{re.escape(source)}{rest}$", f"{target}$1", _status(status), prefix=source)
+    return rule if source.startswith("/") else None
 
 
 def _status(written: str) -> int:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -9,8 +10,9 @@ from pytest_healthcheck.website.gather.script.values import Value, get, items
 
 # A rule with more fields depends on a query, a country or a role, so it matches no plain link.
 _RULE = re.compile(
-    r"^[ \t]*(/\S*)[ \t]+((?:/|https?:)\S*)(?:[ \t]+(\d{3})!?)?[ \t]*(?:#.*)?$", re.M
+    r"^[ \t]*(/\S*)[ \t]+((?:/|https?:)\S*)(?:[ \t]+(\d{3})(!?))?[ \t]*(?:#.*)?$", re.M
 )
+_LITERAL = re.compile(r"[^:*]*")
 _PLACEHOLDER = re.compile(r":([A-Za-z]\w*)")
 
 
@@ -19,6 +21,11 @@ class Rule(NamedTuple):
     """The path's segments."""
     target: str
     status: int
+    is_forced: bool = False
+
+    @property
+    def prefix(self) -> str:
+        return "/" + "/".join(takewhile(_LITERAL.fullmatch, self.source))
 
     def target_of(self, path: str) -> str | None:
         values = _values(self.source, _segments(path), path.endswith("/"))
@@ -26,8 +33,8 @@ class Rule(NamedTuple):
 
 
 def in_redirects_file(text: str) -> Iterator[Rule]:
-    for source, target, status in _RULE.findall(text):
-        yield Rule(_segments(source), target, int(status or 301))
+    for source, target, status, mark in _RULE.findall(text):
+        yield Rule(_segments(source), target, int(status or 301), is_forced=bool(mark))
 
 
 def in_config(config: Value) -> Iterator[Rule]:
@@ -36,7 +43,7 @@ def in_config(config: Value) -> Iterator[Rule]:
         is_plain = not (get(entry, "query") or get(entry, "conditions"))
         if is_plain and isinstance(source, str) and isinstance(target, str) and source[:1] == "/":
             code = status if isinstance(status, int) and 200 <= status < 600 else 301
-            yield Rule(_segments(source), target, code)
+            yield Rule(_segments(source), target, code, is_forced=get(entry, "force") is True)
 
 
 def _segments(path: str) -> tuple[str, ...]:

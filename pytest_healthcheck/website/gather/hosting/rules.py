@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from urllib.parse import quote
+from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.settings import Limits, Settings
@@ -30,12 +31,25 @@ def read_rules(built: Path, settings: Settings) -> list[Rule]:
     ]
 
 
-def first_match(rules: Iterable[Rule], path: str) -> tuple[str, int] | None:
-    """Give the target, with its placeholders filled, and the status."""
-    for rule in rules:
-        if (target := rule.target_of(path)) is not None:
-            return quote(target, _KEPT), rule.status
-    return None
+class Match(NamedTuple):
+    target: str = ""
+    """With its placeholders filled."""
+    status: int = 404
+    is_forced: bool = False
+    """It holds even where a file has the path."""
+
+
+class Table:
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        self._rules = [(rule.prefix, rule) for rule in rules]
+
+    def first_match(self, path: str) -> Match:
+        plain = unquote(path)
+        # Most of a long list is ruled out by its prefix, with no pattern to compile.
+        for rule in (rule for prefix, rule in self._rules if plain.startswith(prefix)):
+            if (target := rule.target_of(path)) is not None:
+                return Match(quote(target, _KEPT), rule.status, rule.is_forced)
+        return Match()
 
 
 def _text(file: Path, limits: Limits) -> str:

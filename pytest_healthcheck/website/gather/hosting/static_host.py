@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from pytest_healthcheck.website.gather.folder import Folder
-from pytest_healthcheck.website.gather.hosting.rules import Rule, first_match
+from pytest_healthcheck.website.gather.hosting.rules import Match, Rule, Table
 
 # Python's own table, not the machine's, so that each machine gives the same answers.
 _TYPES = mimetypes.MimeTypes().types_map[True] | {
@@ -27,6 +27,8 @@ _TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".woff2": "font/woff2",
     ".xhtml": "application/xhtml+xml",
 }
+_ORIGIN_AND_QUERY = re.compile(r"^https?://[^/]*|[?#].*")
+_SPELLING = re.compile(r"(?:/index)?(?:\.html)?/?$")
 _COMPRESSIBLE = re.compile(r"^text/|json|xml|wasm")
 
 
@@ -47,11 +49,19 @@ class _Host(socketserver.ThreadingTCPServer):
 
     def __init__(self, folder: Folder, base: str, rules: Sequence[Rule]) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.folder, self.base, self.rules = folder, base, rules
+        self.folder, self.base, self.rules = folder, base, Table(rules)
 
     def file_at(self, path: str) -> Path | None:
         inside = path.startswith(self.base)
         return self.folder.file_at(path.removeprefix(self.base)) if inside else None
+
+    def overrides(self, match: Match, path: str) -> bool:
+        """A rule that only respells the path, or leads to code that cannot run here, does not."""
+        if not match.is_forced:
+            return False
+        theirs = _ORIGIN_AND_QUERY.sub("", match.target)
+        is_respelled = _SPELLING.sub("", theirs) == _SPELLING.sub("", path)
+        return not is_respelled and (match.status != 200 or bool(self.file_at(match.target)))
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         # A client that has seen enough of a file hangs up.
@@ -67,8 +77,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         host = self.server
         path, mark, query = self.path.partition("?")
-        file = host.file_at(path)
-        if file is None and host.file_at(f"{path}/"):
+        file, match = host.file_at(path), host.rules.first_match(path)
+        if host.overrides(match, path):
+            self._follow(match.target, match.status)
+        elif file is None and host.file_at(f"{path}/"):
             self._send_head(301, {"Location": f"{path}/{mark}{query}"})
         elif file is not None and path.endswith("/") and file == host.file_at(path[:-1]):
             # /a/ names a.html, whose relative links hold only at /a.
@@ -76,11 +88,11 @@ class _Handler(BaseHTTPRequestHandler):
         elif file is not None:
             self._send_file(200, file)
         else:
-            self._send_missing(*(first_match(host.rules, path) or ("", 404)))
+            self._follow(match.target, match.status)
 
     do_HEAD = do_GET
 
-    def _send_missing(self, target: str, status: int) -> None:
+    def _follow(self, target: str, status: int) -> None:
         host = self.server
         # What the real host would pass on to another server or a function becomes a redirect.
         is_passed_on = status == 200 and target.startswith(("http", "/.netlify/"))

@@ -19,12 +19,15 @@ class Rule(NamedTuple):
     source: str
     target: str
     status: int
+    is_forced: bool = False
+
+    @property
+    def prefix(self) -> str:
+        start = _LITERAL_START.match(unquote(self.source).removesuffix("/"))
+        return start[0] if start else ""
 
     def target_of(self, path: str) -> str | None:
         path, source = unquote(path), unquote(self.source).removesuffix("/")
-        # Most of a long list is ruled out here, with no pattern to compile.
-        if (start := _LITERAL_START.match(source)) and not path.startswith(start[0]):
-            return None
         pattern, names = _translated(source)
         try:
             found = re.fullmatch(f"{pattern}/?", path)
@@ -47,7 +50,9 @@ def in_config(config: Value) -> Iterator[Rule]:
             source, target = get(entry, "source"), get(entry, "destination")
             # A rule that needs a header, a cookie or a query matches no plain link.
             if isinstance(source, str) and isinstance(target, str) and not get(entry, "has"):
-                yield Rule(source, target, 200 if key == "rewrites" else _status(entry))
+                status = 200 if key == "rewrites" else _status(entry)
+                # Redirects come before files. One for visitors who lack a cookie is a gate.
+                yield Rule(source, target, status, status != 200 and not get(entry, "missing"))
 
 
 def _status(entry: Value) -> int:
