@@ -28,6 +28,7 @@ class Robots:
     found: bool = False
     is_html: bool = False
     """A page was served in its place, so the file is missing."""
+    was_cut: bool = False
 
     @property
     def names_us(self) -> bool:
@@ -60,4 +61,6 @@ def robots_txt(fetcher: Fetcher) -> Robots:
     text = decode(answer.body).text
     if _HTML.match(text):
         return Robots(url, answer, is_html=True)
-    return Robots(url, answer, text, found=True)
+    # Half a rule would block more than the whole one.
+    text = text[: max(text.rfind("\n"), text.rfind("\r")) + 1] if was_cut else text
+    return Robots(url, answer, text, found=True, was_cut=was_cut)

@@ -48,6 +48,8 @@ def robots(robots: Robots, sitemaps: Sitemaps, profiles: Profiles | None, crawl:
     address = crawl.address
     if _is_elsewhere(robots, address):
         raise Skip("the site is published under a path, and robots.txt belongs to the host's root")
+    if robots.was_cut:
+        yield Note("robots.txt is over 500 KiB: only that much was read, and Google reads no more")
     if not robots.found:
         if _is_unknown(robots.answer):
             raise CheckError(f"/robots.txt {robots.answer.outcome}")

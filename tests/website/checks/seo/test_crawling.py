@@ -143,3 +143,10 @@ def test_an_empty_sitemap_fails_where_robots_txt_declares_it_too():
 def test_a_sitemap_on_a_host_that_may_not_be_asked_is_skipped():
     routes = {**site({}), "/robots.txt": text("Sitemap: https://cdn.test/map.xml")}
     assert judge_site(sitemap, routes).status.value == "SKIP"
+
+
+def test_a_robots_txt_that_is_cut_says_so_and_loses_its_half_line():
+    start, half = "User-agent: *\n#", "\nDisallow: /"
+    result = with_rules(f"{start}{'x' * (500 * 1024 - len(start + half))}{half}private/")
+    assert result.status == "PASS"
+    assert "over 500 KiB" in result.detail
