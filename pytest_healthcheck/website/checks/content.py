@@ -86,14 +86,15 @@ def thin(texts: Texts, profiles: Profiles, limits: Length) -> Findings:
     for profile, text in texts.pages:
         if text.words >= limits.fewest_words or profile.is_archived:
             continue
-        if profile.is_list or profile.is_tool or text.is_links or _is_index(profile, profiles):
+        is_list = profile.is_list or text.is_links or text.is_listing
+        if is_list or profile.is_tool or _is_index(profile, profiles):
             exempt.append(profile.page.path)
         else:
             besides = ", not counting code and pictures" * (text.extras_share > 0.5)
             message = f"has {text.words} word{'s' * (text.words != 1)}{besides}"
             yield warn("thin", profile.page.path, message)
     if exempt:
-        yield Note(f"{len(exempt):,} exempt as lists or indexes", tuple(exempt))
+        yield Note(f"{len(exempt):,} exempt as lists, indexes or source listings", tuple(exempt))
 
 
 @check(

@@ -309,3 +309,24 @@ def test_a_date_that_calls_itself_published_makes_a_post():
     shown = '<p><small><time datetime="2020-01-02">Published on 2 January</time></small>'
     routes = {"/blog/a": page(shown), "/sitemap.xml": urlset("/blog/a")}
     assert "1 exempt" in judge_site(content.stale, site(routes), today=TODAY).detail
+
+
+@pytest.mark.parametrize(
+    ("path", "prose", "lines", "is_thin"),
+    [
+        ("/a", 5, 30, False),
+        ("/a", 5, 10, True),
+        ("/a", 200, 30, True),
+        ("/_modules/a.html", 5, 2, False),
+    ],
+)
+def test_a_source_listing_is_not_thin(path, prose, lines, is_thin):
+    code = "total = add(total, 1)\n" * lines
+    routes = {path: page(f"<main>{words(prose)}<pre>{code}</pre></main>")}
+    assert flagged(content.thin, routes) == [path] * is_thin
+
+
+@pytest.mark.parametrize("block", ["<xmp>{}</xmp>", '<div class="fragment">{}</div>'])
+def test_rarer_blocks_of_code_are_in_no_language(block):
+    html = page(main(ITALIAN) + block.format(ENGLISH), meta("generator", "Doxygen"), lang="it")
+    assert flagged(content.language, {"/a": html.replace("</main>", "")}) == []

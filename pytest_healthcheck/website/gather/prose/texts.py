@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _NO_TEXT = frozenset({"script", "style", "noscript", "svg", "select", "textarea", "iframe", "rt"})
-_CODE = frozenset({"pre", "code", "samp", "math"})
+_CODE = frozenset({"pre", "code", "samp", "math", "xmp"})
 # Ruling out the commonest elements first makes a search a third faster.
 _SPECIAL = f":not(span,a,li,p):is({','.join(sorted(_CODE | _NO_TEXT))},img,br),[lang]"
 _BLOCKS = (
@@ -32,6 +32,12 @@ _BLOCKS = (
     "blockquote,figcaption,summary,aside,section)"
 )
 _LINK = 'a[href]:not([href^="#"])'
+_DOXYGEN_CODE = "div.fragment"
+_HEAD = 1000
+# Of Sphinx, rustdoc, Doxygen and Javadoc.
+_LISTING_PATH = re.compile(r"/_modules/|\.rs\.html$|_source\.html$|/src-html/")
+_FEWEST_LINES_OF_A_LISTING = 20
+_CODE_FOR_EACH_BYTE_OF_A_CAPTION = 5
 _SHORT_PAGE_WORDS = 500
 _MOST_WORDS_FOR_EACH_LINK = 10
 _SHORTEST_PLAIN_DOCUMENT = 1000
@@ -47,6 +53,8 @@ class Text(NamedTuple):
     words: int = 0
     is_links: bool = False
     """It is mostly links, or entries that lead elsewhere, as a table of contents is."""
+    is_listing: bool = False
+    """It shows a source file, with a caption at most."""
     digest: bytes = b""
     """SHA-256 of its words, code and pictures."""
     sketch: Sketch = b""
@@ -73,7 +81,7 @@ def read_text(tree: "LexborHTMLParser", source: PageSource) -> Text:
         return Text()
     for node in main.chrome():
         node.remove(recursive=False)
-    extras, marked = _strip(root)
+    extras, marked = _strip(root, _DOXYGEN_CODE * ("doxygen" in source.text[:_HEAD].lower()))
     for node in root.css(_BLOCKS):
         node.insert_before(_BREAK)
         node.insert_after(_BREAK)
@@ -94,6 +102,7 @@ def read_text(tree: "LexborHTMLParser", source: PageSource) -> Text:
     return Text(
         words=len(words),
         is_links=is_links,
+        is_listing=len(words) < _SHORT_PAGE_WORDS and _is_listing(extras, size, source.url),
         digest=sha256(b" ".join(words) + extra).digest(),
         sketch=sketch_of_words(words),
         extras=sketch_of_lines(extra),
@@ -110,9 +119,12 @@ def texts(profiles: Profiles) -> Texts:
     return Texts(tuple((each, each.page.read(read_text)) for each in profiles.originals))
 
 
-def _strip(root: "LexborNode") -> "tuple[list[str], list[LexborNode]]":
+def _strip(root: "LexborNode", more_code: str) -> "tuple[list[str], list[LexborNode]]":
     """Remove what is no prose. Give the code and pictures, and the elements with a ``lang``."""
     extras, marked = [], []
+    for node in root.css(more_code) if more_code else ():
+        extras.append(node.text())
+        node.remove(recursive=False)
     # From the end, so that a <code> is gone before the <pre> around it is read.
     for node in reversed(root.css(_SPECIAL)):
         tag = node.tag
@@ -132,6 +144,14 @@ def _strip(root: "LexborNode") -> "tuple[list[str], list[LexborNode]]":
         else:
             marked.append(node)
     return extras, marked
+
+
+def _is_listing(extras: list[str], prose_size: int, url: str) -> bool:
+    if extras and _LISTING_PATH.search(url):
+        return True
+    blocks = "".join(each for each in extras if "\n" in each)
+    is_long = blocks.count("\n") >= _FEWEST_LINES_OF_A_LISTING
+    return is_long and _size(blocks) >= _CODE_FOR_EACH_BYTE_OF_A_CAPTION * prose_size
 
 
 def _is_prose(preformatted: str) -> bool:
