@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from operator import attrgetter
 from urllib.parse import unquote
 
@@ -30,6 +31,9 @@ from pytest_healthcheck.website.gather.links import ExternalLinks, Links
 from pytest_healthcheck.website.gather.net.answer import Answer, State
 from pytest_healthcheck.website.gather.pages import Page, Pages
 from pytest_healthcheck.website.gather.reference import Kind, Reference
+from pytest_healthcheck.website.gather.scripted_anchors import ScriptedAnchors
+from pytest_healthcheck.website.gather.scripts import Scripts
+from pytest_healthcheck.website.gather.unused_rules import in_unused_rules
 
 _BROKEN = {
     "not-found": "not found",
@@ -38,8 +42,6 @@ _BROKEN = {
     "loop": "redirect loop",
     "invalid": "invalid URL",
 }
-# A router's path or an app's state, which no element is meant to match.
-_APP_STATE = re.compile(r"^[/!?]|[=/]")
 _SCRIPTED_MENU_FIX = (
     "Link to the page in the markup. If a script adds its link, run with a browser to count that."
 )
@@ -53,7 +55,7 @@ _SCRIPTED_MENU_FIX = (
     fix="Correct the link, restore its target, or redirect the old address.",
     codes={**_BROKEN, "soft-404": "soft 404", "undecodable": "undecodable body"},
 )
-def internal(links: Links, pages: Pages) -> Findings:
+def internal(links: Links, pages: Pages, scripts: Scripts) -> Findings:
     """Internal links work.
 
     A broken link is a dead end for visitors and search engines, and a missing image, script or
@@ -63,12 +65,16 @@ def internal(links: Links, pages: Pages) -> Findings:
     staying = {url: each for url, each in links.internal.items() if address.is_internal(each.url)}
     faults = by_reference(links, broken_targets(staying, address))
     fallbacks = {faults.pop(each).subject for each in font_fallbacks(links, faults)}
+    unused = {faults.pop(each).subject for each in in_unused_rules(links, faults, pages, scripts)}
     faults |= {each: fault for each, fault in invalid_links(links) if not names_a_host(each)}
     faults = dict(pages_as_files(links, pages)) | faults
     yield from where_used(links, with_hints(faults, pages), cause="broken")
-    if fallbacks := fallbacks - {fault.subject for fault in faults.values()}:
-        what = f"missing font fallback{'s' * (len(fallbacks) > 1)}"
-        yield Note(f"{len(fallbacks):,} {what}, not counted", tuple(sorted(fallbacks)))
+    counted = {fault.subject for fault in faults.values()}
+    for what, subjects in (("font fallback{}", fallbacks), ("image{} of unused CSS rules", unused)):
+        if left := tuple(sorted(subjects - counted)):
+            yield Note(
+                f"{len(left):,} missing {what.format('s' * (len(left) > 1))}, not counted", left
+            )
     yield from _tally(staying, address)
     yield from _unless_complete(pages)
 
@@ -215,15 +221,18 @@ def nofollow(links: Links, pages: Pages) -> Findings:
     fix="Correct the fragment, or give the heading its old id back.",
     codes={"missing-anchor": "missing anchor"},
 )
-def fragments(links: Links, pages: Pages) -> Findings:
+def fragments(links: Links, pages: Pages, scripts: Scripts) -> Findings:
     """Links to anchors find them.
 
     A link to a missing anchor drops the reader at the top of the page, with no sign of an error.
     """
     missing, unverified = {}, set()
+    scripted = lru_cache(maxsize=1)(partial(ScriptedAnchors, scripts=scripts))
+    # A script may put an include into any page.
+    included = {name for page in pages.spare if not page.title for name in page.ids}
     for reference, page, name in _unmatched(links, pages):
         subject = f"{page.path}#{name}"
-        if _APP_STATE.search(name) or page.is_shell or page.redirects_to:
+        if name in included or scripted(page).may_serve(name):
             unverified.add(subject)
         elif reference.written[:1] != "#" or reference.written not in button_hrefs(page):
             missing[reference] = Fault("missing-anchor", subject, "is no anchor of that page")

@@ -39,7 +39,6 @@ _CACHE_DIRECTIVE = re.compile(
     r"|no-store|no-transform|public|immutable|(?:must|proxy)-revalidate|must-understand"
 )
 _MODERN_IMAGES = re.compile(r"(?:/|\.)(?:webp|avif|jxl|svg)\b")
-_SHOWS_TEXT_AT_ONCE = ("swap", "optional", "fallback")
 _SYMBOL_FONT = re.compile(r"icon|awesome|symbol|glyph|katex|mathjax", re.IGNORECASE)
 
 
@@ -250,9 +249,9 @@ def fonts(fonts: Fonts) -> Findings:
         raise Skip(f"no web fonts{' for text' * bool(fonts.declarations)}{unread}")
     hiding: dict[str, list[Declaration]] = {}
     for each in for_text:
-        if each.face.display not in _SHOWS_TEXT_AT_ONCE:
+        if not each.face.swaps:
             hiding.setdefault(each.face.family, []).append(each)
-    any_swaps = any(each.face.display in _SHOWS_TEXT_AT_ONCE for each in for_text)
+    any_swaps = any(each.face.swaps for each in for_text)
     make = warn if fonts.preloaded or any_swaps else fail
     for family, declared in hiding.items():
         at = first(each.document.at(each.written) for each in declared)
@@ -272,7 +271,7 @@ def fonts(fonts: Fonts) -> Findings:
 def _hides_symbols(face: Face, fonts: Fonts) -> bool:
     """In a fallback font, icons and formulas show wrong signs, so hiding them is right."""
     is_symbols = face.family in fonts.roles.icons or bool(_SYMBOL_FONT.search(face.family))
-    return is_symbols and face.display not in _SHOWS_TEXT_AT_ONCE
+    return is_symbols and not face.swaps
 
 
 def _left_out(subjects: Iterable[str], why: str) -> Iterator[Note | Partial]:

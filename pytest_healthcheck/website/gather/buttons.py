@@ -1,7 +1,7 @@
 """Links that act as buttons, and buttons that act as links."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from pytest_healthcheck.website.gather.address import Address
@@ -13,6 +13,15 @@ _GOES_TO = re.compile(
     r"""(?:location(?:\.href)?\s*=|(?:location\.(?:assign|replace)|window\.open)\()\s*"""
     r"""(["'`])([^"'`]+)\1"""
 )
+_TARGET_ATTRIBUTES = (
+    "aria-controls",
+    "aria-haspopup",
+    "data-target",
+    "data-bs-target",
+    "data-filter",
+    "data-tab",
+)
+_TOGGLES_WITHOUT_A_PANEL = {"dropdown", "popover", "tooltip"}
 _ADDRESS_ATTRIBUTES = ("data-href", "data-link")
 _LANGUAGE_ATTRIBUTES = ("data-lang", "data-language", "data-locale")
 _LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?")
@@ -28,19 +37,26 @@ _MAY_HAVE_CONTROLS = re.compile(r"onclick|<option|data-(?:href|link|lang|locale)
 def button_hrefs(page: Page) -> frozenset[str]:
     """Give the fragments whose clicks a handler takes, so that they name no anchor.
 
-    This may parse the page again: use it for findings only.
+    This parses the page again: use it for findings only.
     """
     from selectolax.lexbor import LexborHTMLParser
 
-    if "onclick" not in page.text:
-        return frozenset()
     links = [node.attributes for node in LexborHTMLParser(page.text).css('a[href^="#"]')]
-    plain = {each["href"] for each in links if not _CANCELS.search(each.get("onclick") or "")}
+    plain = {each["href"] for each in links if not _is_a_button(each)}
     return frozenset(each["href"] or "" for each in links if each["href"] not in plain)
 
 
+def _is_a_button(link: Mapping[str, str | None]) -> bool:
+    """A tab or a toggle that names no other target finds its panel by the fragment."""
+    own = ("", link["href"], (link["href"] or "")[1:])
+    if any((link.get(name) or "") not in own for name in _TARGET_ATTRIBUTES):
+        return True
+    toggles = {link.get("data-toggle"), link.get("data-bs-toggle")}
+    return bool(toggles & _TOGGLES_WITHOUT_A_PANEL or _CANCELS.search(link.get("onclick") or ""))
+
+
 def button_targets(page: Page, address: Address) -> Iterator[str]:
-    """Give where controls that name an address or a language lead. This may parse the page too."""
+    """Give where controls that name an address or a language lead. This may parse the page."""
     from selectolax.lexbor import LexborHTMLParser
 
     if not _MAY_HAVE_CONTROLS.search(page.text):

@@ -311,3 +311,8 @@ def test_a_stylesheet_of_private_glyphs_is_an_icon_fonts():
     glyphs = "".join(f'.g{n}:before {{ content: "\\e90{n}" }}' for n in range(3))
     rules = f"{face(family='Set')} .set {{ font: 1em Set }} {glyphs}"
     assert judge_site(fonts, {"/": f"<style>{rules}</style><p>x"}).status == "SKIP"
+
+
+def test_an_icon_font_may_block():
+    rules = f"{face('block', 'Theme')} .next:before {{ font: 1em Theme }}"
+    assert judge_site(fonts, {"/": f"<style>{rules}</style><p>x"}).status == "SKIP"

@@ -87,7 +87,7 @@ def fonts(pages: Pages, assets: Assets) -> Fonts:
             unread.append(asset.subject)
         elif asset.answer.ok:
             found += _declared_by(asset, faces_in(asset.css), pages)
-    hiding = {each.face.family: each.document for each in found if not each.face.display}
+    hiding = {each.face.family: each.document for each in found if not each.face.swaps}
     return Fonts(
         declarations=tuple(found),
         preloaded=any(

@@ -23,6 +23,11 @@ class Face(NamedTuple):
     family: str
     display: str
 
+    @property
+    def swaps(self) -> bool:
+        """Whether text is shown at once, in another font."""
+        return self.display in ("swap", "optional", "fallback")
+
 
 class FontUse(NamedTuple):
     value: str
@@ -85,6 +90,15 @@ def backgrounds_in(css: str) -> list[Background]:
                 if name in ("background", "background-image"):
                     images[selector] = _file(value)
     return [Background(_PSEUDO_ELEMENT.sub("", key), url) for key, url in images.items() if url]
+
+
+def selectors_by_url(css: str) -> dict[str, list[str]]:
+    """Give the selectors of the rules that name each URL. An at-rule's is empty."""
+    found: dict[str, list[str]] = {}
+    for preludes, declared in _rules(css):
+        for written, _ in urls_in(";".join(declared.values())):
+            found.setdefault(written, []).append(preludes[-1] * (preludes[-1][:1] != "@"))
+    return found
 
 
 def _file(value: str) -> str:
