@@ -16,7 +16,12 @@ from pytest_healthcheck.harness.gather.model import Harness
 _LOG = re.compile(r"Docs/_working/retro/(\d{4}-\d\d)\.md")
 _PROPOSAL = re.compile(r"Docs/_working/retro/[Pp]roposals/(?!README|_).+")
 _EVOLUTION = "Docs/Environment/EVOLUTION.md"
-_ENTRY = re.compile(r"(?P<start>[\W\d_TZ]{0,40}?)\[(?P<category>[A-Z][A-Z\d_-]+)\\?\](?!\()")
+# Without brackets, only the layout's own categories tell an entry from a line such as "NOTE: ...".
+_ENTRY = re.compile(
+    r"[\W\d_TZ]{0,40}?(?:\[([A-Z][A-Z\d_-]+)\\?\](?!\()"
+    r"|((?:ROUTING_)?CORRECTION|FRICTION|PATTERN|SKILL_(?:UNDER|OVER)TRIGGER)"
+    r"[*`]* ?[:|–—-](?!\W*\d+\W*$))"
+)
 _NO_FRICTION = ("WIN", "CATEGORY", "YYYY-MM-DD")
 
 
@@ -78,13 +83,10 @@ def _entries(log: Document) -> Iterator[Entry]:
             continue
         for number, line in block.numbered_lines():
             found = _ENTRY.match(line)
-            if (
-                found
-                and found["category"] not in _NO_FRICTION
-                and "(pre-seeded)" not in line.lower()
-            ):
+            category = found[1] or found[2] if found else ""
+            if found and category not in _NO_FRICTION and "(pre-seeded)" not in line.lower():
                 day = iso_date_in(line[: found.end() + 14]) or _date_above(block) or month
-                yield Entry(found["category"], day, log.at(number))
+                yield Entry(category, day, log.at(number))
 
 
 def _date_above(block: Block) -> date | None:

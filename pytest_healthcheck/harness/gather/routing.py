@@ -16,7 +16,11 @@ from pytest_healthcheck.harness.gather.route_names import Kind, Name, names_in
 CATEGORIES = ("bug", "feature", "exploration", "refactoring", "ambiguous")
 """The kinds of request that routing should cover."""
 
-_FIELD = re.compile(r"[\s*#-]*(intent|primary|route|fallback)\**\s*:\**\s*(.*)", re.IGNORECASE)
+_FIELD = re.compile(
+    r"[\s*#-]*(?:user )?(intent|primary|route|fallback)(?: (?:signals?|route|agent|chain|to))?"
+    r"\**\s*:\**\s*(.*)",
+    re.IGNORECASE,
+)
 _ARROW = re.compile(r"\s*(?:-+>|=>|→|⇒)\s*")
 _PLACEHOLDER = re.compile(r"\[[^\]]*\]|<[^>]*>|\{[^}]*\}")
 _DELEGATES = re.compile(r"\b(?:delegate|route|hand|send|go)\w*\b[^.;]*?\bto\b", re.IGNORECASE)
@@ -140,9 +144,12 @@ def _fields(document: Document, blocks: Iterable[Block]) -> Iterator[Route]:
                     entries[-1].append((key, field[2], document.at(line)))
     for (_, intent, start), *rest in entries:
         if rest and _PLACEHOLDER.sub("", intent).strip(" \"'"):
+            # Without a route, the entry is a procedure, and its fallback names programs.
+            is_routed = any(key != "fallback" for key, _, _ in rest)
             names = [
                 (name, at)
                 for key, value, at in rest
+                if is_routed
                 for name in names_in(value, "", terse=key != "fallback")
             ]
             text = " | ".join((intent, *(value for _, value, _ in rest)))

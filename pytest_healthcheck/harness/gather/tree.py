@@ -75,10 +75,10 @@ class Tree:
             self._real_paths[path] = os.path.realpath(self.root / path)
         return self._real_paths[path]
 
-    def real_folder(self, path: str) -> str:
-        """Give the folder of the file that a link leads to, if that is in the project."""
-        folder, root = os.path.dirname(self.real(path)) + os.sep, os.path.join(self.real(""), "")
-        return folder[len(root) : -1].replace(os.sep, "/") if folder.startswith(root) else ""
+    def resolved(self, path: str) -> str:
+        """Give the place that a path leads to through its links, if that is in the project."""
+        real, root = self.real(path), os.path.join(self.real(""), "")
+        return real[len(root) :].replace(os.sep, "/") if real.startswith(root) else ""
 
     def files(self, folder: str) -> Iterator[str]:
         """Walk a folder, through links but into no folder twice, and past dot folders."""

@@ -19,6 +19,10 @@ def claude_code(table: str, key: str) -> Any:
     return data("claude_code")[table][key]
 
 
+def known_tools() -> list[str]:
+    return [*claude_code("tools", "ask-first"), *claude_code("tools", "unasked")]
+
+
 @cache
 def path_words(table: str, *keys: str) -> frozenset[str]:
     return frozenset(word for key in keys for word in data("paths")[table][key].split())

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.files import write_tree
 from tests.support.harness import front, judge_files
 
 PROJECT = {
@@ -73,6 +74,16 @@ def shell(*lines):
         ("Keep the `Dockerfile` small.", "Dockerfile"),
         ('Report "done" only when `src/check.py` passes.', "src/check.py"),
         ("Helpers are in @src/tools/", "src/tools/"),
+        (
+            "- `src/` - code\n- `docs/` - pages\n- `tests/` - tests\n- `serve.js` - entry",
+            "serve.js",
+        ),
+        ("Each of `src/`, `docs/`, `kiosk/` and `tests/` has an owner.", "kiosk/"),
+        ("The linter takes its rules from `.golangci.yml`.", ".golangci.yml"),
+        ("The cache warms once `app/warmup.py` has run.", "app/warmup.py"),
+        ("cp is run as `cp a.local.json.template a.local.json`", "a.local.json.template"),
+        (shell("./dev.sh"), "./dev.sh"),
+        (shell("cat ~/.shop/log", "./start.sh"), "./start.sh"),
     ],
 )
 def test_dead_references(text, path):
@@ -95,6 +106,10 @@ def test_dead_references(text, path):
         "CI fails if any version differs from `src/gone.py`.",
         "- `src/gone.py` - validators, with optional logging",
         "- [工具](src/gone.py) 生成报告",
+        "# A\n\n## Release history\n\nSee `src/gone.py`.",
+        "# A\n\n## Branches\n\nThe list is in `src/gone.py`.",
+        "- [Rules](src/gone.py) - Repository-specific rules",
+        "Bad habit: create tags without running `src/gone.py`.",
     ],
 )
 def test_guard_words_that_speak_of_something_else_excuse_nothing(text):
@@ -123,6 +138,7 @@ def test_a_guard_holds_at_the_end_of_a_long_paragraph(padding):
         ("## Billing\n\nSee `src/util/tax.py`.", ["packages/billing/src/util/tax.py"], False),
         ("Work in `billing/`.\n\n- `src/util/tax.py` rounds", ["billing/src/util/tax.py"], False),
         ("See `src/util/tax.py`.", ["a/src/util/tax.py", "b/src/util/tax.py"], False),
+        ("See `src/util/tax.rs`.", ["src-tauri/src/util/tax.rs"], False),
         ("See `util/tax.py`.", ["billing/src/util/tax.py"], False),
     ],
 )
@@ -209,6 +225,25 @@ def test_a_broken_link_is_named_as_one(tmp_path):
         "State is under `~/.app/`, in `spaces/` and `keys/id.json`.",
         "It uses `Node.js`, `sql.js`, `console.log` and `_test.go` files.",
         "<!-- See `docs/setup.md` -->",
+        "- **Wrong**: `docs/docs/a.md`\n- ❌ `src/src/a.py`",
+        "If a guide says `docs/spec.md` and the file is elsewhere, that is a bug.",
+        "# A\n\n## Set up\n\nRun `cd web/scripts`.\n\n## Start\n\nRun `./dev.sh --fast`.",
+        "Rates are in `docs/rates/YEAR.json`, `docs/repo-1/` and `docs/001_name.sql`.",
+        "See `feedback_short_commits.md`, and check `installed_plugins.json`.",
+        "A shop's settings are in `.app.yaml`.",
+        "Keys are in `userData/keys/store.json`.",
+        "A summary at `docs/brief.md` was agreed but never written.",
+        "Pages are served as text at `/docs/intro/index.md`.",
+        "The rule `./scripts/a.sh` matches any script of that name.",
+        "For server calls, use `.remote.ts`. Styles are in `.page.scss`.",
+        "A warning: `Grid.tsx` grew too long.",
+        "- `lib/` - [what it holds]",
+        "| Package | Repository | Entry |\n|-|-|-|\n| kit | kit | `src/kit/main.py` |",
+        "The codebase at `~/work/mill` does it well in `src/mill/feed.py`.",
+        "It clears the obsolete `docs/keys/`.",
+        "Create a notes file at the root: `NOTES.md`.\n\nAfter a break, read `NOTES.md`.",
+        "Keep `Docs/_working/state/SESSION_CONTEXT.md` current.",
+        "- `a.json` - one\n- `b.json` - two\n- `c.json` - three\n- `src/` - code",
         "```python\nopen('src/gone.py')\n```",
         shell("mkdir -p src/new && cat src/new/a.py", "git add src/b.py", "ls > docs/list.md"),
         shell("cd web", "./scripts/dev.sh", "cd ~/elsewhere", "./install.sh"),
@@ -267,3 +302,10 @@ def test_a_folder_that_a_skill_fills_may_be_absent():
 def test_excused_paths_are_listed_with_the_reason():
     result = judge_files("L1", {"CLAUDE.md": "Read `docs/a.md` if present."})
     assert result.listed == ("CLAUDE.md:1 docs/a.md is guarded by 'if present'",)
+
+
+def test_a_link_into_a_submodule_that_is_not_checked_out_may_lead_nowhere(tmp_path):
+    write_tree(tmp_path, {**PROJECT, "CLAUDE.md": "See [a](kit/a.md) and [b](lost/b.md)."})
+    (tmp_path / "kit").symlink_to("libs/engine/kit")
+    (tmp_path / "lost").symlink_to("libs/lost")
+    assert judge_files("L1", tmp_path).codes == [("FAIL", "dead-path", "lost/b.md")]

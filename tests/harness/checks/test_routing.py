@@ -175,3 +175,13 @@ def test_a_name_always_stands_in_its_route(parts):
 def test_a_plain_word_in_a_chain_is_a_step_unless_it_is_like_a_name(first, is_missing):
     text = table(f"Crashes | {first} -> debugger -> test-writer")
     assert bool(missing(text, "CLAUDE.md").codes) is is_missing
+
+
+def test_fields_may_have_longer_labels():
+    block = "```\nIntent signal: a crash\nPrimary route: tracer\nFallback chain: log-reader\n```"
+    assert [subject for _, _, subject in missing(block).codes] == ["log-reader", "tracer"]
+
+
+def test_the_fallback_of_a_procedure_names_no_agent():
+    block = "```\nIntent: a memo\nSteps: convert it\nFallback: If that fails, use doc-tool\n```"
+    assert missing(block).codes == []

@@ -40,6 +40,7 @@ def test_a_category_left_out_warns_once(category):
     "load",
     [
         "Read SESSION_SNAPSHOT.json and restore all six categories.",
+        "Read SESSION_SNAPSHOT.json (6 categories), and brief the user.",
         "From SESSION_SNAPSHOT.json, restore: tool, task, artifact, decision, blocked and drift.",
         skill("task") + "\nThen restore tasks where they stopped.",
     ],

@@ -72,6 +72,9 @@ def test_dates_are_read_in_claude_and_the_wiki_only():
     ("files", "status"),
     [
         ({LOG: THREE}, "WARN"),
+        ({LOG: "- **FRICTION**: a\n- 2026-02-03 FRICTION - b\n- [FRICTION] c"}, "WARN"),
+        ({LOG: "- [FRICTION] a\n- [FRICTION] b\n\nTotals:\n\n- FRICTION: 2"}, "PASS"),
+        ({LOG: "- NOTE: a\n" * 3}, "PASS"),
         ({LOG: THREE.replace("] c", "] c (pre-seeded)")}, "PASS"),
         ({LOG: THREE.replace("ROUTING_FIX", "WIN")}, "PASS"),
         ({LOG: THREE.replace("FIX] c", "GAP] c")}, "PASS"),

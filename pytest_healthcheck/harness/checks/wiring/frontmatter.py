@@ -9,12 +9,14 @@ from pytest_healthcheck.core.finding import Findings, fail, warn
 from pytest_healthcheck.harness.checks.unread import UNREAD, unloadable_frontmatter, unread
 from pytest_healthcheck.harness.gather.document import Document
 from pytest_healthcheck.harness.gather.model import Harness, documents_of
-from pytest_healthcheck.harness.gather.vocabulary import claude_code
+from pytest_healthcheck.harness.gather.permissions import parse_rule
+from pytest_healthcheck.harness.gather.vocabulary import claude_code, known_tools
 
 
 @check(
     "wiring.frontmatter",
-    expected="Frontmatter is YAML with known keys, skills are described, agents' names differ.",
+    expected="Frontmatter is YAML with known keys and tools, skills are described, "
+    "agents' names differ.",
     fix="Correct the frontmatter, so that it is YAML with the keys that Claude Code reads.",
     codes={
         "invalid": "does not load",
@@ -23,6 +25,7 @@ from pytest_healthcheck.harness.gather.vocabulary import claude_code
         "unquoted": "invalid YAML that still loads",
         "misspelt-key": "misspelt key",
         "unknown-key": "unknown key",
+        "unknown-tool": "unknown tool",
         "no-description": "skill without a description",
         **UNREAD,
     },
@@ -61,6 +64,7 @@ def _judge(document: Document, kind: str) -> Findings:
         yield warn("unquoted", document.path, message, at=document.at(head.line), fix=fix)
     if head.loads:
         yield from _unknown_keys(document, kind)
+        yield from _unknown_tools(document, kind)
     # An agent's is S6's to report, and a rule needs none but for its paths.
     elif head.state != "absent" and (
         kind == "skill" or (kind == "rule" and head.fields.get("paths"))
@@ -86,9 +90,22 @@ def _unknown_keys(document: Document, kind: str) -> Findings:
             yield warn("unknown-key", subject, "is ignored by Claude Code", at=at, fix=fix)
 
 
-def _nearest(key: str, known: list[str]) -> str:
+def _unknown_tools(document: Document, kind: str) -> Findings:
+    head, known = document.frontmatter, known_tools()
+    for key in claude_code("frontmatter", "tool-lists").get(kind, ()):
+        for written in head.values(key, ", \n"):
+            rule = parse_rule(written)
+            if rule and not (rule.tool in (*known, "*") or rule.tool.startswith("mcp__")):
+                meant = _nearest(rule.tool, known, cutoff=0.75)
+                message = "is no known tool" + (f" (did you mean {meant}?)" if meant else "")
+                fix = "Write the exact name: Bash for a program, mcp__NAME for an MCP server."
+                at = document.at(head.line_of(key))
+                yield warn("unknown-tool", f"tool {rule.tool}", message, at=at, fix=fix)
+
+
+def _nearest(key: str, known: list[str], cutoff: float = 0.8) -> str:
     folded = {re.sub("[-_]", "", name).lower(): name for name in known}
-    close = get_close_matches(re.sub("[-_]", "", key).lower(), folded, n=1, cutoff=0.8)
+    close = get_close_matches(re.sub("[-_]", "", key).lower(), folded, n=1, cutoff=cutoff)
     return folded[close[0]] if close else ""
 
 

@@ -11,7 +11,7 @@ from pytest_healthcheck.harness.gather.credentials import masked
 from pytest_healthcheck.harness.gather.jsonfile import JsonFile
 from pytest_healthcheck.harness.gather.model import Harness
 from pytest_healthcheck.harness.gather.permissions import LISTS, Permissions, ToolRule
-from pytest_healthcheck.harness.gather.vocabulary import claude_code
+from pytest_healthcheck.harness.gather.vocabulary import claude_code, known_tools
 
 
 @check(
@@ -63,7 +63,7 @@ def _misshapen_lists(file: JsonFile) -> Findings:
 
 
 def _problem(rule: ToolRule, verdict: str) -> str:
-    known = [*claude_code("tools", "ask-first"), *claude_code("tools", "unasked")]
+    known = known_tools()
     if rule.tool in claude_code("tools", "take-commands") and ":* " in rule.specifier:
         return "has :* before its end, where the colon is taken literally"
     if "*" in rule.tool:

@@ -15,14 +15,15 @@ from pytest_healthcheck.harness.gather.paths.locator import Locator
 from pytest_healthcheck.harness.gather.scripts import Script, scripts_of
 from pytest_healthcheck.harness.gather.shell import ShellCommand, command_of, commands_in
 from pytest_healthcheck.harness.gather.tree import Tree
-from pytest_healthcheck.harness.gather.vocabulary import claude_code
+from pytest_healthcheck.harness.gather.vocabulary import claude_code, known_tools
 
 _SCRIPT_CODES = {"missing-script": "missing script", "not-executable": "script without its run bit"}
 
 
 @check(
     "wiring.hooks",
-    expected="Hooks have the documented shape, a known event, and scripts that can run.",
+    expected="Hooks have the documented shape, a known event, and scripts that can run. "
+    "So can the scripts of other settings, such as statusLine.",
     fix='Write a hook as "Event": [{"hooks": [{"type": "command", "command": "..."}]}].',
     codes={
         "malformed": "malformed",
@@ -37,8 +38,11 @@ def hooks_can_run(harness: Harness, hooks: Hooks, tree: Tree, locator: Locator) 
     A hook that cannot start blocks nothing, so the guard that it stands for is off.
     """
     yield from unloaded_settings(harness.settings)
-    if not hooks.tables:
+    settings = list(_command_settings(harness))
+    if not (hooks.tables or settings):
         raise Skip("no hooks")
+    for command, at in settings:
+        yield from _script_faults(scripts_of(commands_in(command), tree), at, locator)
     for table in hooks.tables:
         for item in _handlers(table):
             if isinstance(item, Finding):
@@ -84,6 +88,14 @@ def mcp_servers_can_start(harness: Harness, tree: Tree, locator: Locator) -> Fin
     # A plugin's own file may list its servers at the top level.
     elif file.data and not tree.is_folder(".claude-plugin"):
         yield fail("malformed", file.path, 'has no "mcpServers" object', at=file.at("mcpServers"))
+
+
+def _command_settings(harness: Harness) -> Iterator[tuple[str, Location]]:
+    for file in harness.settings:
+        for key in claude_code("settings", "commands"):
+            for keys in ((key,), (key, "command")):
+                if isinstance(command := file.get(*keys), str):
+                    yield command, file.at(*keys)
 
 
 def _handlers(table: HookTable) -> Iterator[Finding | tuple[dict[str, Any], Location]]:
@@ -135,11 +147,7 @@ def _group(
 
 def _idle_matchers(matcher: str, at: Location) -> Iterator[Finding]:
     """Find the parts of a matcher that are meant for a tool and cannot match its name."""
-    tools = {
-        tool.lower(): tool
-        for kind in ("ask-first", "unasked")
-        for tool in claude_code("tools", kind)
-    }
+    tools = {tool.lower(): tool for tool in known_tools()}
     is_exact = re.fullmatch(r"[\w ,|-]+", matcher)
     parts = [part.strip() for part in re.split(r"[|,]", matcher)]
     for part in parts:

@@ -6,15 +6,19 @@ from functools import lru_cache
 from pytest_healthcheck.harness.gather.document import Document
 from pytest_healthcheck.harness.gather.inline import Inline
 from pytest_healthcheck.harness.gather.paths.mentions import Mention
+from pytest_healthcheck.harness.gather.paths.shape import is_file_name
 from pytest_healthcheck.harness.gather.vocabulary import wording
 
 _NEAR = 90
 _LONGEST_PARAGRAPH = 1000
 _OUTSIDE = re.compile(
-    r"(?<![\w.])(?:~/|\$\{?[A-Z_]+\}?/|/(?:etc|var|opt|tmp|home|Users)/|%\w+%|[A-Z]:\\)"
+    r"(?<![\w.])(?:~/|\$\{?[A-Z_]+\}?/|/(?:etc|var|opt|tmp|home|Users)/|%\w+%|[A-Z]:\\"
+    r"|userData/|AppData/)"
 )
 _OUTSIDE_FOLDER = re.compile(r"\b(?:at|in|under) `?~/[^\s`]*/(?![^\s`.,])")
 _AFTER_REPOSITORY = re.compile(r"\(https://git(?:hub|lab)\.com/[\w.-]+/[\w.-]+/?\) \(`([^`]+)`")
+_REPOSITORY_COLUMN = re.compile(r"(?<!this )(?<!in )(?<!the )\brepo(?:sitory)?$", re.IGNORECASE)
+_OTHER_CHECKOUT = re.compile(r"\b(?:codebase|checkout|project|repo\w*) (?:at |in |\()`?(?:~|\.\.)/")
 _IN_QUOTATION = re.compile(r"""(?<![^\s(_*])["“]\w[^"”]* [^"”]* [^"”]*$""")
 _FEW_WORDS = r"(?:[^\w|)]*+[\w'./-]++){0,3}?(?:[^\w|)]|\b(?:and|or)\b)*+$"
 _NEAR_UNSPACED = 24
@@ -55,16 +59,19 @@ def guard_of(mention: Mention, document: Document, is_cited: bool) -> str:
             or wording("just-before", _OTHER_PATHS).search(before)
             or wording("just-after", start=r"^[ (]*").search(after)
         )
-        if not found and _follows_repository_link(mention):
-            return "a link to another repository"
+        if not found and _is_placed_in_repository(mention):
+            return "the name of another repository"
         if not found and _IN_QUOTATION.search(mention.before):
             return "a quotation"
     if mention.kind == "argument" and "." in mention.written.rpartition("/")[2]:
         found = found or wording("sample-run").search(before)
+    lists = ["above"] if is_cited else ["above", "topics"]
+    if not is_file_name(mention.written):
+        lists.append("branches")
     return (
         lasting_guard_of(mention)
         or _words(found)
-        or _above(mention, ("above",) if is_cited else ("above", "topics"))
+        or _above(mention, lists)
         or _guarded_sections(document).get(mention.block.headings, "")
     )
 
@@ -82,14 +89,21 @@ def points_at(mention: Mention, is_source: bool) -> bool:
         return True
     is_subject = not before.strip() and bool(mention.after.strip()) and mention.after.isascii()
     is_entry = not before.strip() and mention.after.lstrip().startswith(("–", "—"))
-    is_named = before.endswith(": ") or wording("pointing-at-source", then).search(before)
+    # After a colon, a name that starts a clause of its own is no answer to the label.
+    is_clause = "/" not in mention.written and re.match(r" (?!and |or )[a-z]", mention.after)
+    is_named = (before.endswith(": ") and not is_clause) or wording(
+        "pointing-at-source", then
+    ).search(before)
     return is_source and bool(is_subject or is_entry or is_named)
 
 
 def stands_by_outside_path(mention: Mention) -> bool:
     """Whether its paragraph, or what leads to it, speaks of a place such as the home folder."""
     block = mention.block
-    texts = (block.text, *(lead.text for lead in block.leads), *block.headings[-1:])
+    texts = [*(lead.text for lead in block.leads), *block.headings[-1:]]
+    # What one command is given does not move the next one's script.
+    if not (block.kind == "code" and mention.kind == "script"):
+        texts.append(block.text)
     return any(_OUTSIDE.search(text.source) for text in texts)
 
 
@@ -119,10 +133,14 @@ def _words(found: re.Match[str] | None) -> str:
     return re.sub("[§¤]", "…", found[0].strip(" §¤,(")) if found else ""
 
 
-def _follows_repository_link(mention: Mention) -> bool:
-    """Whether it stands in brackets after a link to a repository, as a place in that one."""
-    source = mention.block.text.source
-    return any(found[1] == mention.written for found in _AFTER_REPOSITORY.finditer(source))
+def _is_placed_in_repository(mention: Mention) -> bool:
+    """Whether its paragraph, its row or a link just before it names a repository."""
+    block = mention.block
+    if _OTHER_CHECKOUT.search(block.text.source):
+        return True
+    return any(_REPOSITORY_COLUMN.search(title.plain) for title in block.header) or any(
+        found[1] == mention.written for found in _AFTER_REPOSITORY.finditer(block.text.source)
+    )
 
 
 def _governs(found: re.Match[str], path_at: int) -> bool:
@@ -135,7 +153,7 @@ def _governs(found: re.Match[str], path_at: int) -> bool:
     return is_entry or len(_WORD.findall(between)) <= _NEAR_WORDS
 
 
-def _above(mention: Mention, lists: tuple[str, ...]) -> str:
+def _above(mention: Mention, lists: list[str]) -> str:
     block = mention.block
     sentences = (lead.text.plain[-2 * _NEAR :].rpartition(". ")[2] for lead in block.leads)
     leads = [" ".join(sentence.split()[-_LEAD_WORDS:]) for sentence in sentences]

@@ -14,6 +14,7 @@ from pytest_healthcheck.harness.gather.ignored import GitIgnore
 from pytest_healthcheck.harness.gather.inventory import Inventory
 from pytest_healthcheck.harness.gather.model import Harness
 from pytest_healthcheck.harness.gather.paths import shape
+from pytest_healthcheck.harness.gather.paths.company import in_good_company
 from pytest_healthcheck.harness.gather.paths.guards import (
     cites,
     guard_of,
@@ -34,7 +35,7 @@ _MOST_HINTS = 200
 _MANY_FOLDERS = 3
 _GUARDED = "is guarded by"
 _NAME_ALONE = "is a name alone"
-_LISTED = re.compile(r"§(?:,|,? and) ¤|¤(?:,|,? and) §")
+_NO_TIE = "has no tie to the project"
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,13 @@ class Locator:
         if len(listed := list(islice(mentions, most + 1))) > most:
             raise CheckError(f"{document.path} names more than {most:,} paths (limits.paths)")
         found = [known for mention in listed if (known := self._locate(mention, document))]
-        found = _with_listed_names(found)
+        vouched = in_good_company({known.mention: known.exists for known in found})
+        found = [
+            replace(known, excuse="")
+            if known.excuse in (_NAME_ALONE, _NO_TIE) and known.mention in vouched
+            else known
+            for known in found
+        ]
         lasting = {
             key: f"{_GUARDED} {guard!r} on line {known.mention.line}"
             for known in found
@@ -96,7 +103,10 @@ class Locator:
     def is_absent_by_design(self, path: str) -> bool:
         """Whether a fresh clone lacks the path: it is built, personal, ignored or a submodule's."""
         is_ignored = self._ignore.ignores if is_file_name(path) else self._ignore.ignores_content
-        return shape.is_made(path) or is_ignored(path) or f"{path}/".startswith(self._submodules)
+        return any(
+            shape.is_made(place) or is_ignored(place) or f"{place}/".startswith(self._submodules)
+            for place in {path, self._tree.resolved(path) or path}
+        )
 
     def absence(self, path: str) -> str:
         """Say that a path does not exist, and where it may have gone."""
@@ -118,8 +128,10 @@ class Locator:
         if not (places and all(places) and shape.is_meant_as_path(path, mention, is_anchored)):
             return None
         known = Reference(mention, path, places[0])
+        # A command finds its script only from where it stands.
+        is_exact = is_anchored or (mention.kind == "script" and not mention.folder)
         if not mention.is_pointer and exists_deeper(
-            path, mention, document, self._inventory, is_anchored
+            path, mention, document, self._inventory, is_exact
         ):
             return replace(known, exists=True)
         if any(map(self.is_absent_by_design, places)):
@@ -147,7 +159,7 @@ class Locator:
 
     def _places(self, path: str, mention: Mention, document: Document) -> list[str]:
         """Give each path that may be meant, the likeliest first."""
-        beside = [document.folder, self._tree.real_folder(document.path)]
+        beside = [document.folder, posixpath.dirname(self._tree.resolved(document.path))]
         if path.startswith("/"):
             folders, path = [""], path[1:]
         else:
@@ -174,6 +186,8 @@ class Locator:
             return ""
         if "/" not in path and is_under_outside_folder(mention, document):
             return "stands beside a path outside the project"
+        if "/" not in path and self._is_a_users_own(path):
+            return "is a file of a tool's user"
         if mention.kind == "code" and "/" not in path and not _is_named_for_reading(path, mention):
             return _NAME_ALONE
         if mention.kind == "code" and "/" not in path and self._lacks_language_of(path):
@@ -183,6 +197,15 @@ class Locator:
         if is_anchored or is_usual(shape.top_of(path)):
             return ""
         return self._foreign(path, mention)
+
+    def _is_a_users_own(self, name: str) -> bool:
+        """Whether it is a file of Claude Code's, or a dot file of the program that is made here."""
+        stem = name.split(".")[1].removesuffix("rc") if name.startswith(".") else ""
+        homes = self._inventory.named(stem) if stem else ()
+        is_program = any(re.fullmatch(r"(?:(?:bin|cmd|src)/)?[^./]+/?", home) for home in homes)
+        return (is_program and not shape.is_sample(name)) or bool(
+            wording("claudes-own").search(name)
+        )
 
     def _lacks_language_of(self, name: str) -> bool:
         """Whether the project has code, and none that goes with a file of this name."""
@@ -242,8 +265,11 @@ class Locator:
             return "stands beside words about another project"
         namesakes = self._inventory.named(posixpath.basename(path))
         has_namesake = extension(path, "source") not in ("", "js") and 0 < len(namesakes) <= 3
-        if not (has_namesake or is_usual(top) or points_at(mention, is_source=True)):
-            return "has no tie to the project"
+        has_home = extension(path, "source") in self._languages - {"js"} and bool(
+            self._inventory.ending_in(posixpath.dirname(path))
+        )
+        if not (has_namesake or has_home or is_usual(top) or points_at(mention, is_source=True)):
+            return _NO_TIE
         if not rest:
             return "is a tool's own folder" if top.startswith(".") and not is_usual(top) else ""
         alike = sum(f"/{found}".endswith(f"/{top}/") for found in self._inventory.named(top))
@@ -270,30 +296,13 @@ class Locator:
         return tuple(f"{folder}/" for folder in folders if not self._tree.entries(folder))
 
 
-def _with_listed_names(found: list[Reference]) -> list[Reference]:
-    """A name alone is a file's where it is listed with files of its kind that exist."""
-    kinds = {
-        (known.mention.line, extension(known.path, "source"))
-        for known in found
-        if known.exists and "/" not in known.path
-    }
-
-    def is_listed(known: Reference) -> bool:
-        mention, kind = known.mention, extension(known.path, "source")
-        is_alike = kind not in ("", "js", "md") and (mention.line, kind) in kinds
-        return is_alike and bool(_LISTED.search(f"{mention.before}¤{mention.after}"))
-
-    return [
-        replace(known, excuse="") if known.excuse == _NAME_ALONE and is_listed(known) else known
-        for known in found
-    ]
-
-
 def _is_named_for_reading(name: str, mention: Mention) -> bool:
     if name in path_words("names", "manifests"):
         # Dockerfile is also the word for a kind of file.
         is_definite = re.search(r"\b(?:the|root|our) $", mention.before, re.IGNORECASE)
         return bool(extension(name) or is_definite) or points_at(mention, is_source=True)
+    if wording("tool-settings").search(name):
+        return points_at(mention, is_source=True)
     if shape.is_sample(name):
         return mention.before.lower().endswith("copy ")
     # Libraries are called chart.js as files are.

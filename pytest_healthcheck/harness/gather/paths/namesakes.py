@@ -47,7 +47,10 @@ def _is_meant(homes: list[list[str]], path: str, mention: Mention, document: Doc
         # A text that spells out the deeper path too tells the two apart.
         is_contrasted = "/".join([*home, path]) in own_text
         names = {folder.lower() for folder in home} - path_words("names", "containers")
-        if not is_contrasted and (not names or not names.isdisjoint(words)):
+        is_entered = re.search(
+            rf"\bcd (?:\./)?{re.escape('/'.join(home))}/?(?![\w/-])", document.text
+        )
+        if not is_contrasted and (is_entered or not names or not names.isdisjoint(words)):
             return True
     return False
 

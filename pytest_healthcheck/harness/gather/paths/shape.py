@@ -12,7 +12,10 @@ _PLACE_IN_FILE = re.compile(r"(?<=\w)(?:::?[\w.:,~–-]+(?:\(\))?|#[\w-]+)$")
 _PATH = re.compile(r"(?:[\w./+-]|(?<=/)@|(?<=/)\([\w-]+\)(?=/))+")
 _ROUTE_PARAMETER = re.compile(r"(?<=/)\[[a-z]\w*\](?=/(?:[^/]+/)*(?:page|route|layout)\.[jt]sx?$)")
 _LINK = re.compile(r"[^:<>{}\[\]$*%|…\\~]+")
-_ENDING = re.compile(r"_[^_]|\.(?:test|spec|d|stories|module|config|g|e2e)\.")
+_ENDING = re.compile(
+    r"_[^_]|\.(?:test|spec|d|stories|module|config|g|e2e)\."
+    r"|\.\w+(?<!rc)\.(?:[jt]sx?|cs|dart|go|py|s?css|swift|vue)$"
+)
 _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|ai|app|co|in|me|sh|rs|land)/|localhost/|www\.")
 
 
@@ -78,7 +81,7 @@ def is_made(path: str) -> bool:
         path, "source"
     ) not in ("", "js"):
         made -= path_words("names", "module-names").difference(parts[:1])
-    return bool(is_personal) or not made.isdisjoint(parts)
+    return bool(is_personal and not is_sample(path)) or not made.isdisjoint(parts)
 
 
 def top_of(path: str) -> str:

@@ -38,3 +38,22 @@ def test_two_agents_with_one_name():
     result = judge_files("wiring.frontmatter", files)
     assert result.codes == [("FAIL", "duplicate-name", "fixer")]
     assert result.findings[0].count == 2
+
+
+@pytest.mark.parametrize(
+    ("tools", "messages"),
+    [
+        ("Read, Task, Bash(git log:*), mcp__db__query, Agent(fixer, tester)", []),
+        ('"*"', []),
+        ("[Raed, Grep]", ["is no known tool (did you mean Read?)"]),
+        ("web_search", ["is no known tool (did you mean WebSearch?)"]),
+        ("Read terraform", ["is no known tool"]),
+    ],
+)
+@pytest.mark.parametrize(
+    ("path", "key"), [(".claude/agents/a.md", "tools"), (SKILL, "allowed_tools")]
+)
+def test_listed_tools_are_known(path, key, tools, messages):
+    text = front(name="a", description="d", **{key: tools})
+    findings = judge_files("wiring.frontmatter", {path: text}).findings
+    assert [(f.status, f.message) for f in findings] == [("WARN", text) for text in messages]

@@ -136,3 +136,20 @@ def test_settings_that_do_not_parse_share_their_cause_with_s2():
     (told,), (echo,) = (judge_files(check, files).findings for check in ("S2", "wiring.hooks"))
     assert told.cause
     assert (echo.cause, echo.subject) == (told.cause, told.subject)
+
+
+@pytest.mark.parametrize(
+    ("setting", "missing"),
+    [
+        ({"statusLine": {"type": "command", "command": "bash .claude/bar.sh"}}, [".claude/bar.sh"]),
+        ({"apiKeyHelper": "$CLAUDE_PROJECT_DIR/bin/key.sh"}, ["bin/key.sh"]),
+        ({"statusLine": {"type": "command", "command": "python3 hooks/ok.py"}}, []),
+        ({"statusLine": {"type": "command", "command": "~/.claude/bar.sh"}}, []),
+        ({"statusLine": {"type": "command", "command": "npx -y bar@latest"}}, []),
+        ({"awsAuthRefresh": "aws sso login", "statusLine": 3}, []),
+    ],
+)
+def test_other_settings_that_run_a_script(setting, missing):
+    result = judge_files("wiring.hooks", {SETTINGS: json.dumps(setting), "hooks/ok.py": ""})
+    assert result.codes == [("FAIL", "missing-script", path) for path in missing]
+    assert result.status != "SKIP"
