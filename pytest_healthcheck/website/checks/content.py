@@ -81,7 +81,7 @@ def thin(texts: Texts, profiles: Profiles, limits: Length) -> Findings:
 
     A page with little text of its own answers few questions, and seldom ranks.
     """
-    yield from profiles.coverage
+    yield from profiles.body_coverage
     exempt = []
     for profile, text in texts.pages:
         if text.words >= limits.fewest_words or profile.is_archived:
@@ -127,7 +127,7 @@ def headings(outlines: Outlines, profiles: Profiles) -> Findings:
 
     People who use a screen reader move through a page by them, and a gap reads as a lost section.
     """
-    yield from profiles.coverage
+    yield from profiles.body_coverage
     for page, outline in outlines.pages:
         if outline.h1s == 0:
             yield no_h1("no-h1", page.path, outline)

@@ -1,6 +1,7 @@
 """Tells the fragments that a page's scripts may serve from anchors that are missing."""
 
 import re
+import string
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
@@ -51,6 +52,7 @@ class ScriptedAnchors:
             or self._is_in_data(name)
             or any(_makes_or_awaits(code, name) for code in self._code)
             or self._is_routed(name)
+            or self._is_numbered(name)
             or (_letters(name) in self._bare_headings and self._names_headings)
         )
 
@@ -70,6 +72,21 @@ class ScriptedAnchors:
         quoted = re.compile(rf"""["'`}}]#?(?:{"|".join(map(re.escape, parts))})["'`$]""")
         return any(map(quoted.search, self._routers))
 
+    def _is_numbered(self, name: str) -> bool:
+        """A script counts up ids, as JSDoc's does with ``"line" + number``."""
+        stem = name.rstrip(string.digits)
+        if stem in ("", name):
+            return False
+        joined = re.compile(rf"""{re.escape(stem)}(?:["']\s*\+|\$\{{)""")
+        return self._sets_ids_near(joined)
+
+    def _sets_ids_near(self, sign: re.Pattern[str]) -> bool:
+        return any(
+            _SETS_AN_ID.search(code, max(found.start() - 20, 0), found.end() + _NEARBY)
+            for code in self._code
+            for found in sign.finditer(code)
+        )
+
     @cached_property
     def _has_scripts(self) -> bool:
         return self._tree.css_first("script") is not None
@@ -87,7 +104,7 @@ class ScriptedAnchors:
     @cached_property
     def _code(self) -> list[str]:
         inline = self._tree.css('script:not([src], [type*="json"])')
-        return [*(node.text() for node in inline), *self._scripts.of([self._page])]
+        return [*(node.text() for node in inline), *self._scripts.among(self._page.references)]
 
     @cached_property
     def _routers(self) -> list[str]:
@@ -102,11 +119,7 @@ class ScriptedAnchors:
     @cached_property
     def _names_headings(self) -> bool:
         """Whether a script gives each heading an id."""
-        return any(map(_ANCHOR_JS.search, self._code)) or any(
-            _SETS_AN_ID.search(code, found.start(), found.end() + _NEARBY)
-            for code in self._code
-            for found in _SELECTS_HEADINGS.finditer(code)
-        )
+        return any(map(_ANCHOR_JS.search, self._code)) or self._sets_ids_near(_SELECTS_HEADINGS)
 
 
 @lru_cache(maxsize=256)

@@ -1,13 +1,12 @@
 """The site's own scripts, as text. They are read only to settle a suspected fault."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.website.gather.net.fetcher import Fetcher
 from pytest_healthcheck.website.gather.net.parallel import parallel_map
-from pytest_healthcheck.website.gather.page import Page
-from pytest_healthcheck.website.gather.reference import Kind
+from pytest_healthcheck.website.gather.reference import Kind, Reference
 
 _SCRIPT_FILE = re.compile(r"\.m?js(?:$|\?)")
 _MOST_FILES = 100
@@ -19,21 +18,17 @@ class Scripts:
         self._fetcher = fetcher
         self._texts: dict[str, str] = {}
 
-    def of(self, pages: Iterable[Page]) -> list[str]:
-        """Give the files that these pages load. Each is downloaded once, while there is room."""
-        wanted = dict.fromkeys(url for page in pages for url in self._loaded_by(page))
+    def among(self, references: Iterable[Reference]) -> list[str]:
+        """Give the files that these load. Each is downloaded once, while there is room."""
+        wanted = dict.fromkeys(each.url for each in references if self._is_our_script(each))
         new = [url for url in wanted if url not in self._texts][: _MOST_FILES - len(self._texts)]
         self._texts.update(zip(new, parallel_map(self._read, new), strict=True))
         return [self._texts[url] for url in wanted if url in self._texts]
 
-    def _loaded_by(self, page: Page) -> Iterator[str]:
-        for each in page.references:
-            is_module = each.kind is Kind.PRELOAD and _SCRIPT_FILE.search(each.url)
-            if (each.kind is Kind.SCRIPT or is_module) and self._is_ours(each.url):
-                yield each.url
-
-    def _is_ours(self, url: str) -> bool:
-        return self._fetcher.address.is_internal(url)
+    def _is_our_script(self, reference: Reference) -> bool:
+        kind, url = reference.kind, reference.url
+        is_script = kind is Kind.SCRIPT or (kind is Kind.PRELOAD and _SCRIPT_FILE.search(url))
+        return bool(is_script) and self._fetcher.address.is_internal(url)
 
     def _read(self, url: str) -> str:
         answer = self._fetcher.get(url, limit=_LIMIT)

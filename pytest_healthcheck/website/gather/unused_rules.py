@@ -35,7 +35,7 @@ def in_unused_rules(
     names = {name for each in needs.values() for name in chain.from_iterable(each)}
     absent = _absent(names, (page.text for page in pages))
     # A script may add the class.
-    absent = _absent(absent, scripts.of(pages) if absent else ())
+    absent = _absent(absent, scripts.among(links.to(links.internal)) if absent else ())
     return {reference for reference, each in needs.items() if all(one & absent for one in each)}
 
 

@@ -330,3 +330,26 @@ def test_a_source_listing_is_not_thin(path, prose, lines, is_thin):
 def test_rarer_blocks_of_code_are_in_no_language(block):
     html = page(main(ITALIAN) + block.format(ENGLISH), meta("generator", "Doxygen"), lang="it")
     assert flagged(content.language, {"/a": html.replace("</main>", "")}) == []
+
+
+@pytest.mark.parametrize("check", [content.thin, content.headings])
+def test_a_page_that_a_script_fills_is_listed_and_not_judged(check):
+    shell = '<title>App</title><div id="app"></div><script>start()</script>'
+    result = judge_site(check, site({"/app": shell}))
+    assert result.codes == []
+    assert "1 not judged" in result.detail
+
+
+@pytest.mark.parametrize(
+    ("folder", "head"),
+    [("pre-1.0", ""), ("2.0.0-rc.1", ""), ("legacy", meta("docsearch:version", "old"))],
+)
+def test_a_version_with_an_unusual_name_is_no_copy(folder, head):
+    routes = {"/docs/a": page(TEXT), f"/docs/{folder}/a": page(TEXT, head)}
+    assert flagged(content.duplicates, routes) == []
+
+
+def test_an_open_graph_article_with_a_byline_is_a_post():
+    byline = '<header><time datetime="2020-01-02">2 January</time></header>'
+    routes = {"/a": page(byline, meta("og:type", "article")), "/b": page(byline)}
+    assert flagged(content.stale, routes, today=TODAY) == ["/b"]

@@ -22,6 +22,8 @@ def script(code):
         ("L1-L2", LINES, "", False),
         ("L1-2", LINES, "", False),
         ("L1-L3", LINES, "", True),
+        ("line7", "", "item.id = 'line' + number", False),
+        ("line7", "", "log('line' + number)", True),
         ("pets", '<redoc spec-url="a.json"></redoc>', "", False),
         ("pets", '<div id="swagger-ui"></div>', "", False),
         ("pets", '<div id="app"><p>Rendered on the server</div>', "", True),
@@ -41,7 +43,7 @@ def script(code):
         ("our-team", "<h2>Our team!</h2>", "", True),
         ("our-team", "<h2>Our crew</h2>", HEADINGS, True),
     ],
-    ids=range(21),
+    ids=range(23),
 )
 def test_an_anchor_that_a_script_may_serve_is_unverified(name, markup, code, is_missing):
     routes = {
@@ -104,3 +106,11 @@ def test_an_image_of_a_librarys_unused_rule_is_only_listed(selector, rules, is_b
     result = judge_site(links.internal, routes)
     assert result.codes == [("WARN", "not-found", "/gone.png")] * is_broken
     assert ("1 missing image of unused CSS rules" in result.detail) != is_broken
+
+
+def test_a_path_that_the_fallback_pages_router_knows_is_no_soft_404(serve):
+    html = f"<h1>Home</h1>{links_to('/team/', '/gone')}<script src=/a.js></script>"
+    server = serve({"/a.js": script('routes = [{path: "/team"}]; warm("/gone")')}, default=html)
+    result = judge_site(links.internal, server)
+    assert result.codes == [("WARN", "soft-404", "/gone")]
+    assert "1 unverified" in result.detail

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_healthcheck.website.checks import links
-from pytest_healthcheck.website.gather.hosting import apache, vercel
+from pytest_healthcheck.website.gather.hosting import apache, netlify, vercel
 from tests.support.files import write_tree
 from tests.support.site import judge_site, links_to
 
@@ -152,3 +152,17 @@ def test_a_forced_redirect_of_the_start_page_is_followed(tmp_path):
     }
     result = judge_site(links.internal, write_tree(tmp_path, files))
     assert result.codes == [("WARN", "not-found", "/gone")]
+
+
+@pytest.mark.parametrize(
+    ("line", "path", "target"),
+    [
+        ("/*.txt /:splat.md", "/a/b.txt", "/a/b.md"),
+        ("/*.txt /:splat.md", "/a/b.png", None),
+        ("/:lang/* /:lang/404/ 404", "/fr/a", "/fr/404/"),
+        ("/:lang/* /:lang/404/ 404", "/", None),
+    ],
+)
+def test_netlifys_patterns(line, path, target):
+    (rule,) = netlify.in_redirects_file(line)
+    assert rule.target_of(path) == target

@@ -74,7 +74,7 @@ def h1(outlines: Outlines, profiles: Profiles) -> Findings:
 
     It tells search engines and screen readers what the page is about.
     """
-    yield from profiles.coverage
+    yield from profiles.body_coverage
     for page, outline in outlines.pages:
         if outline.h1s == 0:
             yield no_h1("missing", page.path, outline)

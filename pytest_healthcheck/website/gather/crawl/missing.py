@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.crawl.decoding import holds_html
@@ -9,10 +10,12 @@ from pytest_healthcheck.website.gather.crawl.parsing import Parsed, Recipe, pars
 from pytest_healthcheck.website.gather.net.answer import Answer, Cause, Failure
 from pytest_healthcheck.website.gather.net.fetcher import Fetcher
 from pytest_healthcheck.website.gather.reference import Kind
+from pytest_healthcheck.website.gather.scripts import Scripts
 
 MADE_UP_NAME = "healthcheck-no-such-page-7c1e4b"
 
 _ERROR_PATH = re.compile(r"404|not.?found|error", re.IGNORECASE)
+_ROUTE = re.compile(r"""(?:==|case|path\s*:)\s*["'`](/[\w/.%-]+)["'`]""")
 _SOFT_404 = Failure(Cause.SOFT_404, "gives the same page as a path that does not exist (soft 404)")
 _APP_ROUTE = Failure(Cause.NOT_ASKED, "gives the app's fallback page, which only a script fills")
 
@@ -23,6 +26,7 @@ class Missing:
     answer: Answer
     page: Parsed | None
     """The made-up path's page, if it answered with success."""
+    scripts: Scripts
 
     def of_page(self, url: str, page: Parsed) -> Failure | None:
         """Judge a page by its likeness to the made-up path's."""
@@ -40,7 +44,15 @@ class Missing:
             return None
         if _is_canonical(page, url) and not _is_canonical(self.page, self.answer.url):
             return None
-        return _APP_ROUTE if page.is_shell else _SOFT_404
+        is_routed = page.is_shell or urls.path_of(url).rstrip("/") in self._routes
+        return _APP_ROUTE if is_routed else _SOFT_404
+
+    @cached_property
+    def _routes(self) -> frozenset[str]:
+        """The paths at which the fallback page's router shows something else."""
+        files = self.scripts.among(self.page.references if self.page else ())
+        code = (self.answer.body.decode(errors="replace"), *files)
+        return frozenset(route.rstrip("/") for each in code for route in _ROUTE.findall(each))
 
     def of_redirect(self, answer: Answer) -> Failure | None:
         """Judge a redirect. One to the start page or a sign-in page may well be meant."""
@@ -62,7 +74,7 @@ class Missing:
 def ask_for_made_up_path(fetcher: Fetcher) -> Missing:
     recipe = Recipe(fetcher.address, fetcher.client.limits.page_nesting, wants_likeness=True)
     answer = fetcher.get(fetcher.address.root + MADE_UP_NAME)
-    return Missing(recipe, answer, _page(recipe, answer))
+    return Missing(recipe, answer, _page(recipe, answer), Scripts(fetcher))
 
 
 def _is_canonical(page: Parsed, url: str) -> bool:

@@ -53,11 +53,14 @@ def _segments(path: str) -> tuple[str, ...]:
 def _values(source: tuple[str, ...], path: tuple[str, ...], slash: bool) -> dict[str, str] | None:
     values: dict[str, str] = {}
     for at, wanted in enumerate(source):
-        if wanted.endswith("*"):
+        start, star, end = wanted.partition("*")
+        if star and at == len(source) - 1:
             rest = "/".join(path[at:])
-            splat = rest.removeprefix(wanted[:-1]) + "/" * (slash and bool(rest))
-            return values | {"splat": splat} if rest.startswith(wanted[:-1]) else None
-        if at == len(path) or not (wanted == path[at] or wanted.startswith(":")):
+            splat = rest.removeprefix(start).removesuffix(end) + "/" * (slash and bool(rest))
+            return (
+                values | {"splat": splat} if rest.startswith(start) and rest.endswith(end) else None
+            )
+        if at == len(path) or not (wanted == path[at] or (wanted.startswith(":") and path[at])):
             return None
         if wanted.startswith(":"):
             values[wanted[1:]] = path[at]

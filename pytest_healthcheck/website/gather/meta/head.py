@@ -73,7 +73,7 @@ class Head:
     is_teasers: bool
     """Most of its text stands in ``<article>`` elements that lead to other pages."""
     version: str
-    """What starlight-versions shows as selected."""
+    """What starlight-versions shows as selected, or what Docusaurus tells its search."""
 
 
 def read_head(tree: "LexborHTMLParser", source: PageSource) -> Head:
@@ -98,6 +98,7 @@ def read_head(tree: "LexborHTMLParser", source: PageSource) -> Head:
     published, modified = ("", "") if is_teasers else _times(nodes["time"])
     has_versions = f"<{_VERSION_CHOOSER}" in source.text
     selected = tree.css_first(f"{_VERSION_CHOOSER} option[selected]") if has_versions else None
+    tagged = metas.get("docsearch:version", ("",))[0][:40]
     return Head(
         language=_language(tree.root),
         main_language=_language(nodes["main"][0]) if nodes["main"] else "",
@@ -125,7 +126,7 @@ def read_head(tree: "LexborHTMLParser", source: PageSource) -> Head:
         modified=_date(metas, _MODIFIED, [block.modified for block in blocks], modified),
         says_published="article:published_time" in metas,
         is_teasers=is_teasers,
-        version=selected.text().strip() if selected else "",
+        version=selected.text().strip() if selected else tagged.removeprefix("current"),
     )
 
 

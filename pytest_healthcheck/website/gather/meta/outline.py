@@ -54,7 +54,7 @@ def read_outline(tree: "LexborHTMLParser", source: PageSource) -> Outline:
 
 @gatherer
 def outlines(profiles: Profiles) -> Outlines:
-    return Outlines(tuple((each.page, each.page.read(read_outline)) for each in profiles.originals))
+    return Outlines(tuple((each.page, each.page.read(read_outline)) for each in profiles.with_body))
 
 
 def _level(node: "LexborNode") -> int:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
-from pytest_healthcheck.core.finding import Partial
+from pytest_healthcheck.core.finding import Note, Partial
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.meta.dates import real_date
 from pytest_healthcheck.website.gather.meta.head import Head, read_head
@@ -35,7 +35,10 @@ _TITLE_SEPARATOR = re.compile(" [-|–—·] ")
 _OWNERSHIP_PROOF = re.compile(
     r"/(?:google[0-9a-f]{16}|(?:yandex_|baidu_verify_|naver)[\w-]{8,})\.html$|/google[0-9a-f]{16}/$"
 )
-_VERSION = re.compile(r"/(?:v\d+(?:[.-][\dx]+)*|\d+(?:\.[\dx]+)+|latest|stable|next|dev)(?=/)")
+_VERSION = re.compile(
+    r"/(?:(?:v\d+(?:[.-][\dx]+)*|(?:(?:pre|version|release)-)?\d+(?:\.[\dx]+)+)"
+    r"(?:[-.]?(?:a|b|rc|alpha|beta|dev)[.\d]*)?|latest|stable|next|dev|master|nightly)(?=/)"
+)
 _DATED_PATH = re.compile(r"/(?:19|20)\d\d[/-]\d\d[/-](?:\d\d[/-])?(?!\d\d/|page/)[^/]")
 _BLOG_PATH = re.compile(r"/(?:blogs?|posts?|news|articles?|articoli|notizie|changelog|releases)/.")
 _MANUAL_PATH = re.compile(r"/(?:docs?|documentation|guides?|manual|reference|help|wiki)/")
@@ -78,6 +81,24 @@ class Profiles:
     def originals(self) -> tuple[Profile, ...]:
         """Those that do not repeat another page, and with it that page's faults."""
         return tuple(each for each in self.all if not (each.is_variant or each.is_fallback))
+
+    @cached_property
+    def shells(self) -> tuple[Profile, ...]:
+        """Those whose body a script fills, in a crawl that ran none."""
+        unrendered = () if self.pages.crawl.rendered else self.originals
+        return tuple(each for each in unrendered if each.page.is_shell)
+
+    @cached_property
+    def with_body(self) -> tuple[Profile, ...]:
+        shells = set(self.shells)
+        return tuple(each for each in self.originals if each not in shells)
+
+    @property
+    def body_coverage(self) -> tuple[Note | Partial, ...]:
+        """For a check of what pages show to yield, in place of ``coverage``."""
+        if not (paths := tuple(each.page.path for each in self.shells)):
+            return self.coverage
+        return Note(f"{len(paths):,} not judged, being empty until a script runs", paths), Partial()
 
     @property
     def coverage(self) -> tuple[Partial, ...]:
@@ -201,5 +222,5 @@ def _is_post(page: Page, head: Head) -> bool:
         return False
     if _POST_TYPES.intersection(head.types) or _BLOG_PATH.search(path):
         return True
-    is_article = head.says_published or "Article" in head.types
+    is_article = head.says_published or "Article" in head.types or head.og_type == "article"
     return is_article and "TechArticle" not in head.types and not _MANUAL_PATH.search(path)

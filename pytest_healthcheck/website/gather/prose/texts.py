@@ -116,7 +116,7 @@ def read_text(tree: "LexborHTMLParser", source: PageSource) -> Text:
 
 @gatherer
 def texts(profiles: Profiles) -> Texts:
-    return Texts(tuple((each, each.page.read(read_text)) for each in profiles.originals))
+    return Texts(tuple((each, each.page.read(read_text)) for each in profiles.with_body))
 
 
 def _strip(root: "LexborNode", more_code: str) -> "tuple[list[str], list[LexborNode]]":
