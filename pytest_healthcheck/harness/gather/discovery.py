@@ -18,7 +18,7 @@ from pytest_healthcheck.harness.gather.model import (
     Skill,
 )
 from pytest_healthcheck.harness.gather.tree import NEVER_WALKED, Tree
-from pytest_healthcheck.harness.gather.vocabulary import path_words
+from pytest_healthcheck.harness.gather.vocabulary import claude_code, path_words
 
 SIGNS = (".claude", "CLAUDE.md", "AGENTS.md", ".mcp.json")
 """A folder that holds one of these has a harness."""
@@ -78,10 +78,16 @@ def _agents(documents: Sequence[Document]) -> Iterator[Document]:
     for document in documents:
         # Whoever declares agents elsewhere, and none in a subfolder, keeps their reading there.
         is_apart = bool(homes) and document.folder not in {_AGENTS, *homes}
-        is_plain = not document.unreadable and document.frontmatter.state == "absent"
-        is_reading = is_apart and is_plain and not _GIVES_A_ROLE.search(document.text)
+        is_reading = is_apart and _is_plain(document) and not _GIVES_A_ROLE.search(document.text)
         if _is_declared(document) or not (is_reading or _is_named_as_documentation(document)):
             yield document
+
+
+def _is_plain(document: Document) -> bool:
+    """Whether it has no frontmatter, or one with none of an agent's keys."""
+    head = document.frontmatter
+    has_keys = any(map(head.is_set, claude_code("frontmatter", "agent")))
+    return not document.unreadable and (head.state == "absent" or (head.loads and not has_keys))
 
 
 def _is_declared(document: Document) -> bool:

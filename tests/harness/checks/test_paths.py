@@ -225,6 +225,8 @@ def test_a_broken_link_is_named_as_one(tmp_path):
         "State is under `~/.app/`, in `spaces/` and `keys/id.json`.",
         "It uses `Node.js`, `sql.js`, `console.log` and `_test.go` files.",
         "<!-- See `docs/setup.md` -->",
+        "Started in the wrong folder, it looks for `web/web/app.json`.",
+        "It reads `data/rate_cache/` first.",
         "- **Wrong**: `docs/docs/a.md`\n- ❌ `src/src/a.py`",
         "If a guide says `docs/spec.md` and the file is elsewhere, that is a bug.",
         "# A\n\n## Set up\n\nRun `cd web/scripts`.\n\n## Start\n\nRun `./dev.sh --fast`.",
@@ -309,3 +311,8 @@ def test_a_link_into_a_submodule_that_is_not_checked_out_may_lead_nowhere(tmp_pa
     (tmp_path / "kit").symlink_to("libs/engine/kit")
     (tmp_path / "lost").symlink_to("libs/lost")
     assert judge_files("L1", tmp_path).codes == [("FAIL", "dead-path", "lost/b.md")]
+
+
+def test_a_dead_folder_among_deeper_ones_that_exist_is_of_this_project():
+    nodes = {f"src/nodes/{name}/a.py": "" for name in ("text", "image", "date")}
+    assert dead("Kinds: `text/`, `image/`, `audio/`, `date/`.", nodes) == ["audio/"]

@@ -94,6 +94,8 @@ def test_agent_frontmatter(text, plain, in_wiki):
         ("playbooks/launch.md", "# Launch steps", "PASS"),
         ("playbooks/launch.md", "You are in charge of launches.", "FAIL no-frontmatter"),
         ("team/launch.md", "# Launch steps", "FAIL no-frontmatter"),
+        ("audit/forms.md", "---\nlibrary: forms\n---\n# Rules", "PASS"),
+        ("audit/forms.md", "---\ntools: Read\n---\n# Rules", "FAIL missing-field"),
         ("launch.md", "# Launch steps", "FAIL no-frontmatter"),
     ],
 )

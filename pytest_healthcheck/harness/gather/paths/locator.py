@@ -142,10 +142,11 @@ class Locator:
         """Find lines that list several top folders, none of which this project has."""
         folders = (known for known in found if known.path.endswith("/"))
         for _, group in groupby(folders, lambda known: known.mention.line):
-            places = [known.place for known in group]
-            tops = {place.partition("/")[0] for place in places}
-            if len(tops) >= _MANY_FOLDERS and not any(map(self._tree.exists, tops)):
-                yield from places
+            listed = list(group)
+            tops = {known.place.partition("/")[0] for known in listed}
+            is_ours = any(map(self._tree.exists, tops)) or sum(k.exists for k in listed) > 1
+            if len(tops) >= _MANY_FOLDERS and not is_ours:
+                yield from (known.place for known in listed)
 
     def _may_be_path(self, path: str, mention: Mention) -> bool:
         if path.startswith("/"):
