@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -50,7 +50,7 @@ class Baseline:
     def fixed(self, results: Collection[Result], cut_short: Collection[str]) -> tuple[Known, ...]:
         """List the entries that a check looked for, in the whole target, and did not find."""
         checked = {
-            (result.target, result.id)
+            (result.stored_target, result.id)
             for result in results
             if result.status.is_verdict and not result.partial and result.target not in cut_short
         }
@@ -63,6 +63,23 @@ class Baseline:
             )
         )
 
+    def mismatch(self, results: Collection[Result], targets: Collection[str]) -> Iterator[str]:
+        """Say so if new findings may be known under a name that none of ``targets`` has now."""
+        stored = {known.target for known in self.entries.values()}
+        unknown = [r for r in results if r.new and r.stored_target not in stored]
+        found = {(r.id, finding.code, finding.subject) for r in unknown for finding in r.new}
+        others = {
+            known.target
+            for known in self.entries.values()
+            if known.target not in targets and (known.check, known.code, known.subject) in found
+        }
+        if others:
+            yield (
+                f"The baseline has no finding of {unknown[0].stored_target}, but the same ones of "
+                f"{min(others)}. If that is the same target, give it that name again, or update "
+                "the baseline."
+            )
+
     def updated(self, results: Iterable[Result], fixed: Iterable[Known]) -> "Baseline":
         gone = {known.fingerprint for known in fixed}
         entries = {key: known for key, known in self.entries.items() if key not in gone}
@@ -70,7 +87,7 @@ class Baseline:
             for found in result.findings:
                 if found.baselined:
                     known = Known(
-                        result.target, result.id, found.code, found.subject, found.own_status
+                        result.stored_target, result.id, found.code, found.subject, found.own_status
                     )
                     entries[known.fingerprint] = known
         return Baseline(entries)
@@ -99,13 +116,13 @@ def load_baseline(path: Path, *, updating: bool) -> Baseline:
     except (ValueError, RecursionError) as error:
         raise ConfigError(f"baseline {path} is not valid JSON: {error}") from None
     version = data.get("baseline") if isinstance(data, dict) else None
-    if type(version) is not int or not isinstance(data.get("findings"), list):
-        raise ConfigError(f'{path} is no baseline: it lacks the keys "baseline" and "findings"')
-    if version != FORMAT:
+    if type(version) is int and version > FORMAT:
         raise ConfigError(
             f"baseline {path} has format {version}, and this release reads {FORMAT}; "
             "upgrade pytest-healthcheck"
         )
+    if type(version) is not int or version != FORMAT or not isinstance(data.get("findings"), list):
+        raise ConfigError(f'{path} is no baseline: it needs "baseline": 1 and a list of "findings"')
     entries = (_known(entry, number, path) for number, entry in enumerate(data["findings"], 1))
     return Baseline({known.fingerprint: known for known in entries}, accepts_all=updating)
 

@@ -62,6 +62,7 @@ class Case:
             labels=check.codes,
             by_count=isinstance(self.rule.grading, ByCount),
             gap=gap,
+            target_alias=self.target.alias,
         )
 
 

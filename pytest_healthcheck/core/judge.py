@@ -90,9 +90,9 @@ def _run(case: Case, evidence: Evidence, seen: _Seen) -> None:
     if case.rule.thresholds is not None:
         arguments[THRESHOLDS] = case.rule.thresholds
     items = check.function(**arguments)
-    if items is not None and not isinstance(items, Iterable):
+    if not isinstance(items, Iterable):
         raise CheckError(f"the check returned {type(items).__name__}; it must yield its findings")
-    for item in items or ():
+    for item in items:
         seen.add(item)
 
 
@@ -156,7 +156,7 @@ def _not_ignored(case: Case, evidence: Evidence, findings: Iterable[Finding]) ->
 
 def _reported(case: Case, finding: Finding, baseline: Baseline, clean: Redactor) -> Reported:
     check, subject = case.rule.check, clean(finding.subject)
-    key = fingerprint(clean(case.target.name), check.id, finding.code, subject)
+    key = fingerprint(clean(case.target.alias or case.target.name), check.id, finding.code, subject)
     blocks_the_rest = check.essential and finding.status is Status.FAIL
     return Reported(
         code=finding.code,

@@ -71,6 +71,12 @@ class Result:
     """Why a check that applies gave no verdict."""
     install: str = ""
     """The command that installs its missing tool."""
+    target_alias: str = ""
+
+    @property
+    def stored_target(self) -> str:
+        """What baselines and fingerprints call the target."""
+        return self.target_alias or self.target
 
     @property
     def new(self) -> tuple[Reported, ...]:

@@ -21,7 +21,7 @@ class Target:
 
     suite: str
     name: str
-    """Unique in the suite and stable between runs, because fingerprints hold it."""
+    """Unique in the suite."""
     subject: object
     """The first evidence. A check applies if it needs this type, directly or not."""
     named_in_ids: bool = True
@@ -31,6 +31,8 @@ class Target:
     without_groups: frozenset[str] = frozenset()
     facts: Mapping[str, Fact] = field(default_factory=dict)
     """Keys of its entry in the report that are known before any check runs."""
+    alias: str = ""
+    """Stands for the name in baselines and fingerprints, where the name differs between clones."""
 
 
 class Silencer(Protocol):

@@ -1,6 +1,7 @@
 """The harness suite: a Claude Code project's set-up."""
 
 import os
+from pathlib import Path
 
 from pytest_healthcheck.core.check import Check, checks_in
 from pytest_healthcheck.core.settings import Settings
@@ -34,7 +35,15 @@ def _targets(settings: Settings) -> list[Target]:
         # A bad value or a missing key ends the run before any check starts.
         endpoint_for(settings.llm)
     project = Project(settings.root)
-    return [Target("harness", project.name, project, named_in_ids=False)]
+    return [
+        Target("harness", project.name, project, named_in_ids=False, alias=_alias(settings.root))
+    ]
+
+
+def _alias(root: Path) -> str:
+    """Name the project by its place in its repository, because each clone has its own folder."""
+    top = next((f for f in (root, *root.parents) if os.path.lexists(f / ".git")), root)
+    return "/".join(("harness", *root.relative_to(top).parts))
 
 
 def _is_present(settings: Settings) -> bool:

@@ -61,15 +61,14 @@ def _verify_names(settings: Settings, suites: Iterable[Suite]) -> None:
     for name in (*settings.checks, *(entry.check for entry in settings.ignore)):
         # Where another project's plugins were not loaded, their ids cannot be known.
         if name not in ids and not (settings.notices and _is_custom(name)):
-            quote = f'; write a dotted id in quotes: [checks."{name}.…"]' if name in names else ""
+            quote = f'; name one check, in quotes: "{name}.…"' if name in names else ""
             hint = quote or did_you_mean(name, ids)
             raise ConfigError(f"{settings.source}: unknown check {name!r}{hint}")
     for name in settings.require:
         if name not in ids | names:
             hint = did_you_mean(name, ids | names)
-            raise ConfigError(
-                f"--healthcheck-require: unknown check, group or suite {name!r}{hint}"
-            )
+            at = "--healthcheck-" if "require" in settings.given else f"{settings.source}: "
+            raise ConfigError(f"{at}require: unknown check, group or suite {name!r}{hint}")
 
 
 def _is_custom(check_id: str) -> bool:

@@ -61,6 +61,9 @@ class Tally:
         settings = self._plan.settings
         cut_short = {target.name for target in targets if target.facts.get("complete") is False}
         notices = self._plan.notices
+        if settings.agent is None:
+            names = {self._clean(target.alias or target.name) for target in self._plan.targets}
+            notices += tuple(self._plan.baseline.mismatch(results, names))
         if failed := len(self._theirs_failed):
             notices += (
                 f"{failed} of the project's own tests failed; the gate does not count them.",

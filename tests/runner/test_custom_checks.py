@@ -18,6 +18,13 @@ def test_a_custom_check_joins_the_gate_and_the_baseline(project, audit, monkeypa
     assert "Mend it." in audit("--healthcheck-explain=acme").output
 
 
+def test_a_check_that_forgets_to_yield_does_not_pass(project, audit):
+    project(custom_check(FINDS.removeprefix("yield ")))
+    run = audit("-m", "harness and acme")
+    assert (run.exit, run.gate) == (1, "INCOMPLETE")
+    assert "it must yield its findings" in run["acme.probe"]["detail"]
+
+
 def test_an_entry_point_names_custom_checks(project, audit):
     project(
         {
@@ -57,7 +64,8 @@ def test_another_projects_file_runs_no_code_and_writes_no_file(project, audit):
             "prefix of its own",
         ),
         ({"healthcheck.toml": "[checks.S13]"}, "unknown check 'S13'"),
-        ({"healthcheck.toml": "[checks.agent.symlinks]"}, "write a dotted id in quotes"),
+        ({"healthcheck.toml": "[checks.agent.symlinks]"}, "name one check, in quotes"),
+        ({"healthcheck.toml": "require = ['S13']"}, "healthcheck.toml: require: unknown check"),
         ({"healthcheck.toml": "[checks.S1]\nseverty = 'off'"}, "did you mean 'severity'"),
     ],
 )
