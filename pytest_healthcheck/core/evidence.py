@@ -112,7 +112,7 @@ class Evidence:
         self._cleanup = ExitStack()
         self._values: dict[type, object] = {Progress: Progress(), ExitStack: self._cleanup}
         self._values.update({type(value): value for value in given})
-        self._failures: dict[type, Exception] = {}
+        self._failures: dict[type, BaseException] = {}
         self.facts = Facts()
 
     def get(self, kind: type[T]) -> T:
@@ -121,7 +121,7 @@ class Evidence:
         if kind not in self._values:
             try:
                 self._keep(kind, self._gather(kind))
-            except Exception as error:
+            except BaseException as error:  # Another plugin's time-out is no Exception.
                 self._failures[kind] = error
                 raise
         return self._values[kind]  # type: ignore[return-value]

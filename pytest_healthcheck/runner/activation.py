@@ -23,6 +23,12 @@ _TARGET_OPTIONS = {
     "registry": "fleet",
     "agent": "fleet",
 }
+_SINGLE_TARGETS = {
+    "root": "run once for each project",
+    "dir": "list the folders as [[sites]] in healthcheck.toml",
+    "registry": "run once for each registry",
+    "agent": "select several with -m fleet -k 'one or two'",
+}
 _PASTED_ID = re.compile(rf"(?:\.\.?[/\\])*({options.ID_PREFIX}(\w*).*)", re.DOTALL)
 _MARKER_TOKEN = re.compile(r"[()]|(?:not|and|or)(?![\w-])|([\w:+.\[\]\\/-]+)(?:\([^()]*\))?")
 _REGISTRATION = re.compile(r"""["']markers["']\s*,\s*(?:line=)?\(?\s*["']+(\w+)["':(\s]""")
@@ -82,6 +88,14 @@ def reject_spaced_paths(config: pytest.Config) -> None:
                 f"write {flag}={value}, with an equals sign: "
                 "after a space, pytest takes the value for a test path"
             )
+
+
+def reject_repeated_targets(config: pytest.Config) -> None:
+    """The last would win, and the others would pass unchecked."""
+    typed = [str(arg).partition("=")[0] for arg in config.invocation_params.args]
+    for suffix, instead in _SINGLE_TARGETS.items():
+        if typed.count(flag := f"{options.PREFIX}-{suffix}") > 1:
+            raise ConfigError(f"{flag} can be given only once; {instead}")
 
 
 def read_activation(config: pytest.Config, given: Namespace) -> Activation:

@@ -8,6 +8,7 @@ import pytest
 
 from pytest_healthcheck.core.case import ROOT_ID, Case
 from pytest_healthcheck.runner.activation import Activation
+from pytest_healthcheck.runner.isolation import exemptions
 from pytest_healthcheck.runner.plan import is_named
 
 KEYWORD = f"{ROOT_ID}::"
@@ -57,6 +58,8 @@ class Collection:
             checks = Checks.from_parent(collector, name=ROOT_ID, nodeid=ROOT_ID)
             checks.modules = self._modules()
             checks.extra_keyword_matches.add(KEYWORD)
+            for mark in exemptions(collector.config):
+                checks.add_marker(mark)
             report.result.append(checks)
         return report
 

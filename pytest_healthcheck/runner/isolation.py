@@ -7,7 +7,9 @@ settings pytest would then reject.
 import atexit
 import gc
 import hashlib
+import os
 import sys
+from collections.abc import Iterator
 
 import pytest
 
@@ -17,6 +19,7 @@ from pytest_healthcheck.runner.activation import Activation, typed_args
 
 # Evidence is many small objects that live until the end, so frequent collections only cost time.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+_DJANGO_SETTINGS = "DJANGO_SETTINGS_MODULE"
 
 
 def isolate(
@@ -35,6 +38,7 @@ def isolate(
         config.known_args_namespace.noconftest = True
         args[:] = [arg for arg in args if arg not in unknown]
         _accept_unknown_settings(config, parser)
+        _keep_django_unloaded(config)
         _collect_garbage_rarely(config)
     else:
         return
@@ -43,10 +47,29 @@ def isolate(
     parser.addini("cache_dir", "Cache directory path", default=str(cache))
 
 
+def exemptions(config: pytest.Config) -> Iterator[pytest.MarkDecorator]:
+    """Give the marks that free a check from what other plugins do to the project's tests."""
+    typed = {arg.partition("=")[0] for arg in typed_args(config)}
+    if config.pluginmanager.has_plugin("timeout") and "--timeout" not in typed:
+        # A target's first check does the whole crawl, which has limits of its own.
+        yield pytest.mark.timeout(0)
+    if config.pluginmanager.has_plugin("rerunfailures"):
+        # A second try would judge the same evidence.
+        yield pytest.mark.flaky(reruns=0)
+
+
 def _accept_unknown_settings(config: pytest.Config, parser: pytest.Parser) -> None:
     # pytest has no public way to list these. Without it, they are only warned about.
     for key in getattr(config, "_get_unknown_ini_keys", set)():
         parser.addini(key, "a setting of the project's own tests")
+
+
+def _keep_django_unloaded(config: pytest.Config) -> None:
+    """pytest-django imports the whole project at start-up. This variable beats its ini key."""
+    if config.pluginmanager.has_plugin("django") and _DJANGO_SETTINGS not in os.environ:
+        patch = pytest.MonkeyPatch()
+        patch.setenv(_DJANGO_SETTINGS, "")
+        config.add_cleanup(patch.undo)
 
 
 def _write_no_bytecode(config: pytest.Config) -> None:

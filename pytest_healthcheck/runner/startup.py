@@ -19,6 +19,7 @@ from pytest_healthcheck.report.text import one_line
 from pytest_healthcheck.runner.activation import (
     Activation,
     read_activation,
+    reject_repeated_targets,
     reject_spaced_paths,
     typed_args,
 )
@@ -81,6 +82,7 @@ def _configure_worker(config: pytest.Config, received: Mapping[str, bytes]) -> N
 def _configure_controller(config: pytest.Config, activation: Activation) -> None:
     outputs = Outputs(config)
     try:
+        reject_repeated_targets(config)
         settings = _settings(config)
         outputs.use(settings, audits_site="website" in suite_names(activation))
         outputs.stand_in("the run did not finish")
@@ -126,6 +128,7 @@ def _add_checks(
     checks_only = activation.checks_only(markers)
     if checks_only:
         config.args, option.markexpr, option.keyword = [], activation.markexpr, activation.keyword
+        config.getini("usefixtures").clear()
     else:
         if activation.ids:
             config.args = list(activation.paths)

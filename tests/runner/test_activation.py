@@ -102,7 +102,7 @@ def test_conftests_load_where_an_option_needs_them(project, audit, monkeypatch):
 def test_checks_alone_need_none_of_the_projects_plugins(project, audit, args):
     settings = (
         "[pytest]\naddopts = --strict-config --reruns 2 --snapshot=off\nasyncio_mode = auto\n"
-        "filterwarnings = error\n"
+        "filterwarnings = error\nusefixtures = database\n"
     )
     project({**BROKEN_CONFTEST, "pytest.ini": settings})
     run = audit("-m", "harness", *args)
@@ -188,6 +188,8 @@ def test_all_with_nothing_to_audit_is_a_usage_error(audit):
             ["-m", "harness", "-k", "nothing", "-n", "1"],
             "no check of the harness suite is selected",
         ),
+        (["--healthcheck-agent=a", "--healthcheck-agent", "b"], "-agent can be given only once"),
+        (["--healthcheck-dir=a", "--healthcheck-dir=b"], "-dir can be given only once"),
         (["healthcheck::harness::test_structure[S0]"], "no check has the id"),
     ],
 )
