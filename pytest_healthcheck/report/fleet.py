@@ -34,6 +34,12 @@ class AgentRow:
     """By the names in ``CHECKS``. A deselected check is absent."""
 
     @property
+    def unfinished(self) -> bool:
+        """Whether it failed only because the run ended early."""
+        bad = [result for result in self.checks.values() if _HEALTH[result.status] == "failed"]
+        return bool(bad) and all(result.gap == "not-run" for result in bad)
+
+    @property
     def cells(self) -> tuple[str, ...]:
         """The row's text, under ``COLUMNS``."""
         return (self.name, *(_cell(self.checks.get(name)) for name in CHECKS), self.health)
@@ -59,6 +65,8 @@ class FleetOverview:
     """In the registry's order."""
     issues: tuple[Issue, ...]
     """The worst first."""
+    unchecked: tuple[str, ...]
+    """What the registry holds besides its agents."""
 
     def count(self, health: Health) -> int:
         return sum(row.health == health for row in self.rows)
@@ -76,18 +84,28 @@ class FleetOverview:
             "failed": self.count("failed"),
         }
 
+    @property
+    def totals(self) -> str:
+        text = ", ".join(f"{name.capitalize()}: {n:,}" for name, n in self.counts.items())
+        if unfinished := sum(row.unfinished for row in self.rows):
+            text += f" ({unfinished:,} only because a check did not run)"
+        skipped = self.count("skipped")
+        return f"Agents: {self.size:,}, {text}" + (f", Skipped: {skipped:,}" if skipped else "")
+
 
 def overview(report: Report) -> FleetOverview | None:
     """Give the overview, or None if the fleet suite did not run."""
     targets = [target for target in report.targets if target.suite == "fleet"]
     if not targets:
         return None
-    issues = (issue for target in targets for result in target.results for issue in _issues(result))
+    results = [result for target in targets for result in target.results]
+    issues = (issue for result in results for issue in _issues(result))
     return FleetOverview(
         timestamp=report.timestamp,
         registry=next((str(t.facts["registry"]) for t in targets if "registry" in t.facts), None),
         rows=tuple(_row(target) for target in targets if "path" in target.facts),
         issues=tuple(sorted(issues, key=lambda issue: -issue.status.rank)),
+        unchecked=tuple(item for result in results for item in result.listed),
     )
 
 
@@ -121,7 +139,8 @@ def _cell(result: Result | None) -> str:
 
 
 def _issues(result: Result) -> Iterator[Issue]:
-    if result.status is Status.ERROR:
+    # The gate tells once why checks did not run.
+    if result.status is Status.ERROR and result.gap != "not-run":
         yield Issue(result.target, result.id, result.status, result.detail, "")
     for finding in result.new:
         remedy = finding.fix or result.fix

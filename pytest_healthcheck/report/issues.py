@@ -37,7 +37,7 @@ def _commands(report: Mapping[str, Any]) -> Iterator[str]:
     checks = {(check["target"], check["id"]): check for check in report["checks"]}
     for debt in report["recommendations"]["tech_debt"]:
         check = checks[debt["target"], debt["check"]]
-        title = one_line(f"Health check {check['id']} on {check['target']}: {check['detail']}", 120)
+        title = one_line(f"Health check {check['id']} on {check['target']}: {debt['what']}", 120)
         yield f"gh issue create --title {shlex.quote(title)} --body {shlex.quote(_body(check))}"
 
 

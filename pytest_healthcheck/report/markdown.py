@@ -60,8 +60,10 @@ def _target(target: TargetReport, report: Report) -> Iterator[str]:
 
 def _fleet(agents: fleet.FleetOverview) -> Iterator[str]:
     yield f"## {fleet.HEADING}"
-    counts = (f"{name.capitalize()}: {number}" for name, number in agents.counts.items())
-    yield ", ".join((f"Agents: {agents.size}", *counts))
+    if agents.registry:
+        yield f"Registry: {md(agents.registry)}"
+    yield agents.totals
+    yield from _list(map(md, agents.unchecked))
     rows = [fleet.COLUMNS, ["---"] * len(fleet.COLUMNS)]
     rows += [[md(row.name), *row.cells[1:]] for row in agents.rows]
     yield "\n".join(f"| {' | '.join(cells)} |" for cells in rows)

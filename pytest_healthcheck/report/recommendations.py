@@ -10,8 +10,8 @@ from pytest_healthcheck.report.digest import Fault, faults
 
 MOST_QUICK_REPAIRS = 5
 
-NO_QUICK_WINS = "No quick wins: nothing small is left to fix."
-NO_TECH_DEBT = "No tech debt: nothing needs a larger change."
+NO_QUICK_WINS = "No quick wins: no new finding has a small fix."
+NO_TECH_DEBT = "No tech debt: no new finding needs a larger change."
 NO_INSTALLS = "Nothing to install: no selected check lacks a tool."
 
 

@@ -150,11 +150,7 @@ def _in_full(result: Result) -> Iterator[Line]:
 
 def _fleet(agents: fleet.FleetOverview, report: Report, detail: Detail) -> Iterator[Line]:
     yield Line(fleet.HEADING + (f" — {agents.registry}" if agents.registry else ""), bold=True)
-    counts = ", ".join(f"{name.capitalize()}: {n:,}" for name, n in agents.counts.items())
-    skipped = agents.count("skipped")
-    yield Line(
-        f"Agents: {agents.size:,}, {counts}" + (f", Skipped: {skipped:,}" if skipped else "")
-    )
+    yield Line(agents.totals)
     if detail is not Detail.TOTALS and agents.rows:
         table = [
             fleet.COLUMNS,
@@ -179,6 +175,7 @@ def _fleet(agents: fleet.FleetOverview, report: Report, detail: Detail) -> Itera
         for issue in agents.issues
     ]
     yield from _capped(issues, len(issues) if detail is Detail.FULL else _MOST_IN_FULL)
+    yield from _capped([Line(f"  · {item}") for item in agents.unchecked], _MOST_REASONS)
     results = [result for result in report.results if result.suite == "fleet"]
     if detail is Detail.FULL:
         for result in results:

@@ -80,3 +80,33 @@ def test_nothing_but_the_registered_folders_is_opened(tmp_path):
         watching = False
     inside = (os.path.relpath(path, tmp_path) for path in opened if path.startswith(str(tmp_path)))
     assert {path.split(os.sep)[0] for path in inside} == {".aget", "a"}
+
+
+def test_a_stopped_run_says_once_why_agents_went_unchecked(audit):
+    write_tree(audit.folder, {REGISTRY: flat("gone", "a", "b")})
+    run = audit("-m", "fleet", "-x")
+    assert "Failed: 3 (2 only because a check did not run)" in run.output
+    assert [line for line in run.output.splitlines() if "(agent.structure)" in line] == []
+    assert "10 checks did not run" in run.output
+
+
+def test_what_looks_like_an_agent_outside_the_lists_is_shown_as_unchecked(audit):
+    registry = """
+        supervisor: {name: boss, path: .}
+        fleet:
+          main:
+            name: Main
+            location: main
+            lead: {name: a, path: a}
+            agents: [{name: a, path: a, agents: [{name: child, path: c}]}]
+            members: [{agent_name: extra, location: e}, {name: o, path: o, status: archived}]
+            archived: [{name: old, path: old}]
+        """
+    write_agent(write_tree(audit.folder, {REGISTRY: registry}) / "a")
+    run = audit("-m", "fleet", "--healthcheck-md=fleet.md", "--healthcheck-html=fleet.html")
+    assert run.gate == "PASS"
+    listed = [item.split()[1] for item in run["registry.entries"]["listed"]]
+    assert listed == ["boss", "child", "extra"]
+    files = [(audit.folder / name).read_text("utf-8") for name in ("fleet.md", "fleet.html")]
+    for text in (run.output, *files):
+        assert "extra has a path, but was not checked" in text

@@ -62,6 +62,7 @@ def test_it_is_accessible_in_both_themes_and_fits_a_phone(dashboard):
             "document.querySelectorAll('#healthcheck details').forEach(d => d.open = true)"
         )
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert page.eval_on_selector(".scroll:has(.agents)", "e => e.scrollWidth <= e.clientWidth")
         for scheme in ("light", "dark"):
             page.emulate_media(color_scheme=scheme)
             found = Axe().run(page, context="#healthcheck").response["violations"]

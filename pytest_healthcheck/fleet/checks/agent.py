@@ -82,7 +82,7 @@ def structure(layout: Layout, limits: OwnFiles) -> Findings:
     for name in layout.files:
         if name not in known and not any(fnmatchcase(name, glob) for glob in known):
             fix = "Move it into a subfolder, delete it, or add it to the check's known-files."
-            yield warn("orphaned-file", f".aget/{name}", "is no file of this version", fix=fix)
+            yield warn("orphaned-file", f".aget/{name}", "is an orphaned file", fix=fix)
     for folder, state in layout.required.items():
         if state != "filled":
             restore = "Restore it from the agent's template, or run the upgrade again."

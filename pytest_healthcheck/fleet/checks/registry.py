@@ -40,6 +40,15 @@ def entries(registry: Registry, census: Census) -> Findings:
     if not registry.checked:
         raise Skip(f"every agent in {registry.file} is archived, deprecated or inactive")
     yield Note(f"{len(registry.agents)} listed in {registry.file}")
+    if registry.strays:
+        yield Note(
+            f"{len(registry.strays)} more not checked",
+            tuple(
+                f"{registry.file}:{stray.line} {stray.name} has a path, but was not checked: "
+                "if it is an agent, list it under a portfolio's or the top-level agents:"
+                for stray in registry.strays
+            ),
+        )
 
 
 def _duplicates(registry: Registry, census: Census) -> Findings:

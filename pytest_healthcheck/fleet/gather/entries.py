@@ -1,6 +1,6 @@
 """Lists the agents of a registry document, in each shape that AGET tools and people write."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
@@ -52,6 +52,24 @@ def entries_of(document: Table) -> tuple[Entry, ...]:
             continue
         entries.append(entry)
     return tuple(entries)
+
+
+def strays(document: Table, entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    """List what has an agent's name and path, but stands where no shape lists agents."""
+    paths = {entry.path for entry in entries}
+    found = (_entry(_Listing(table, "", table.line, None)) for table in _records(document))
+    return tuple(dict.fromkeys(e for e in found if e.path not in paths and not e.retired))
+
+
+def _records(node: Node) -> Iterator[Table]:
+    if isinstance(node, Table):
+        if _first(node, _PATH_KEYS) and _first(node, _NAME_KEYS) and not node.get("agents"):
+            yield node
+        children = tuple(value for key, value in node.pairs if key.text not in _RETIRED)
+    else:
+        children = _values(node)
+    for child in children:
+        yield from _records(child)
 
 
 def _is_mention(listing: _Listing, entry: Entry) -> bool:

@@ -11,7 +11,7 @@ from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.core.suite import NoTarget
 from pytest_healthcheck.core.textfile import Unreadable, read_text
 from pytest_healthcheck.core.yamltree import Node, Scalar, Table, YamlError, parse_yaml
-from pytest_healthcheck.fleet.gather.entries import Entry, entries_of
+from pytest_healthcheck.fleet.gather.entries import Entry, entries_of, strays
 
 PLACES = (
     ".aget/registry/agents.yaml",
@@ -40,6 +40,8 @@ class Registry:
     agents: tuple[Agent, ...]
     declared_active: Scalar | None
     """``metadata.active_agents``."""
+    strays: tuple[Entry, ...]
+    """These look like agents, but stand in no list of agents."""
 
     @property
     def checked(self) -> tuple[Agent, ...]:
@@ -102,7 +104,7 @@ def _read(path: Path, settings: Settings) -> Registry:
         Agent(name, entry, _folder(entry, supervisor), Location(file, entry.line))
         for name, entry in zip(names, entries, strict=True)
     )
-    return Registry(file, supervisor, agents, _declared_active(document))
+    return Registry(file, supervisor, agents, _declared_active(document), strays(document, entries))
 
 
 def _parse(path: Path, file: str, settings: Settings) -> Table:
