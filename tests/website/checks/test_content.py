@@ -351,5 +351,22 @@ def test_a_version_with_an_unusual_name_is_no_copy(folder, head):
 
 def test_an_open_graph_article_with_a_byline_is_a_post():
     byline = '<header><time datetime="2020-01-02">2 January</time></header>'
-    routes = {"/a": page(byline, meta("og:type", "article")), "/b": page(byline)}
-    assert flagged(content.stale, routes, today=TODAY) == ["/b"]
+    article = meta("og:type", "article")
+    web_page = '<script type="application/ld+json">{"@type": "WebPage"}</script>'
+    routes = {
+        "/a": page(byline, article),
+        "/b": page(byline),
+        "/c": page(byline, article + web_page),
+    }
+    assert flagged(content.stale, routes, today=TODAY) == ["/b", "/c"]
+
+
+def test_works_cited_keep_their_language():
+    html = page(f'<main><p>{ITALIAN}</p><div class="csl-entry">{ENGLISH}</div></main>', lang="it")
+    assert flagged(content.language, {"/a": html}) == []
+
+
+def test_a_shops_collections_are_lists():
+    paths = ("/collections/all", "/product-category/a/b/", "/library/collections")
+    routes = {path: page(f"<h1>{path}</h1>") for path in paths}
+    assert flagged(content.thin, routes) == ["/library/collections"]

@@ -182,3 +182,18 @@ def test_jekylls_source_may_have_a_plain_start_page(tmp_path, beside, status):
     files = {"index.html": links_to("/en/"), "en/index.html": "---\n---\nHello", beside: ""}
     write_tree(tmp_path, files)
     assert judge_site(reachable, tmp_path).status == status
+
+
+@pytest.mark.parametrize(
+    ("code", "start"),
+    [
+        ('window.location.href = "/en/";', "/en/"),
+        ("location.replace('en/' + location.hash)", "/en/"),
+        ('var redirects = {"":"en/"}; location.replace(pick(redirects))', "/en/"),
+        ('if (isEnglish()) location = "/en/"', "/"),
+        ('location = "/en/" + pick()', "/"),
+    ],
+)
+def test_a_script_that_leaves_at_once_makes_a_redirect_stub(code, start):
+    with gathered(Pages, {"/": f"<script>{code}</script>Moved", "/en/": "Hello"}) as pages:
+        assert pages.start.path == start

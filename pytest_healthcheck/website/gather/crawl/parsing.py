@@ -34,6 +34,12 @@ _LONGEST_STUB_SECONDS = 10
 _LONGEST_SCRIPTED_STUB = 20_000
 _LONGEST_STUB_TEXT = 300
 _SETS_LOCATION = re.compile(r"location(?:\.replace\(|\.assign\(|(?:\.href)?\s*=[^=])")
+# The second form is that of Quarto's aliases.
+_LEAVES_AT_ONCE = re.compile(
+    r"""\s*+(?:(?:window\.|document\.)?location(?:\.replace\(|\.assign\(|(?:\.href)?\s*=)\s*+"""
+    r"""["']([^"'\\#][^"'\\]*+)["'](?:\s*\+\s*(?:window\.)?location\.(?:hash|search))*+\)?;?\s*$"""
+    r"""|var redirects = \{"":"([^"\\]++)")"""
+)
 _LONGEST_SHELL_TEXT = 100
 _MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #main, app-root"
 
@@ -136,11 +142,14 @@ def _metas(elements: Elements, headers: Headers) -> tuple[str, tuple[float, str]
 def _scripted_refresh(
     tree: LexborHTMLParser, elements: Elements, text: str
 ) -> tuple[float, str] | None:
-    """Read a stub that redirects by script, and keeps its refresh in ``<noscript>``."""
-    if len(text) > _LONGEST_SCRIPTED_STUB:
+    """Read a stub whose script leaves at once, or that keeps a refresh in ``<noscript>``."""
+    if len(text) > _LONGEST_SCRIPTED_STUB or not _SETS_LOCATION.search(text):
         return None
+    for node in elements.named("script"):
+        if found := _LEAVES_AT_ONCE.match(node.text()):
+            return 0, found[1] or found[2]
     fallback = "".join(node.text() for node in elements.named("noscript"))
-    if "refresh" not in fallback.lower() or not _SETS_LOCATION.search(text):
+    if "refresh" not in fallback.lower():
         return None
     # A whole page, or an application, may send only visitors without scripts away.
     if len(_shown_text(tree)) > _LONGEST_STUB_TEXT or tree.css_first(_MOUNT_POINTS):

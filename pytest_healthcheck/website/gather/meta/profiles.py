@@ -21,7 +21,7 @@ _PAGE_FOLDER = re.compile(r"/(?:page|pagina|seite)/\d+/?$")
 _BARE_NUMBER = re.compile(r"/(?:page[_-]?|index)?\d{1,3}/?$")
 _LIST = re.compile(
     r"/(?:tags?|categor(?:y|ies|i[ae])|kategorien?|schlagwort|authors?|series)(?:/[^/]*)?/?$"
-    r"|/archives?(?:/\d+)*/?$"
+    r"|/archives?(?:/\d+)*/?$|/product-(?:category|tag)/|^/collections(?:/[^/]*)?/?$"
     r"|/(?:19|20)\d\d/(?:\d\d/){0,2}$|/(?:genindex[^/]*|py-modindex|sitemap)/?$"
 )
 _TOOL = re.compile(
@@ -222,5 +222,7 @@ def _is_post(page: Page, head: Head) -> bool:
         return False
     if _POST_TYPES.intersection(head.types) or _BLOG_PATH.search(path):
         return True
-    is_article = head.says_published or "Article" in head.types or head.og_type == "article"
+    # WordPress calls every page an article in Open Graph, but not in its JSON-LD.
+    kinds = head.types or (head.og_type.title(),)
+    is_article = head.says_published or "Article" in kinds
     return is_article and "TechArticle" not in head.types and not _MANUAL_PATH.search(path)

@@ -33,6 +33,7 @@ _BLOCKS = (
 )
 _LINK = 'a[href]:not([href^="#"])'
 _DOXYGEN_CODE = "div.fragment"
+_WORKS_CITED = ".csl-entry, [role=doc-bibliography], [role=doc-biblioentry]"
 _HEAD = 1000
 # Of Sphinx, rustdoc, Doxygen and Javadoc.
 _LISTING_PATH = re.compile(r"/_modules/|\.rs\.html$|_source\.html$|/src-html/")
@@ -93,7 +94,11 @@ def read_text(tree: "LexborHTMLParser", source: PageSource) -> Text:
     )
     is_links = may_be_links and _is_links(root, size, is_short=len(words) < _SHORT_PAGE_WORDS)
     # A passage that declares another language for itself is neither foreign nor scored.
-    if marked := [node for node in marked if _language(node) != language]:
+    marked = [node for node in marked if _language(node) != language]
+    # Nor is a list of works cited, whose titles stay in their own languages.
+    if "csl-entry" in source.text or "doc-biblio" in source.text:
+        marked += root.css(_WORKS_CITED)
+    if marked:
         for node in marked:
             node.remove(recursive=False)
         text = root.text()
