@@ -352,7 +352,7 @@ def test_a_version_with_an_unusual_name_is_no_copy(folder, head):
 def test_an_open_graph_article_with_a_byline_is_a_post():
     byline = '<header><time datetime="2020-01-02">2 January</time></header>'
     article = meta("og:type", "article")
-    web_page = '<script type="application/ld+json">{"@type": "WebPage"}</script>'
+    web_page = json_ld({"@context": "https://schema.org", "@type": "WebPage"})
     routes = {
         "/a": page(byline, article),
         "/b": page(byline),
