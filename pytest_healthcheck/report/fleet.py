@@ -1,6 +1,6 @@
 """The fleet at a glance: a row for each agent, the counts, and each fault with its remedy."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
@@ -65,8 +65,8 @@ class FleetOverview:
     """In the registry's order."""
     issues: tuple[Issue, ...]
     """The worst first."""
-    unchecked: tuple[str, ...]
-    """What the registry holds besides its agents."""
+    remarks: tuple[str, ...]
+    """What the table does not count: records that were not checked, known and ignored faults."""
 
     def count(self, health: Health) -> int:
         return sum(row.health == health for row in self.rows)
@@ -105,7 +105,7 @@ def overview(report: Report) -> FleetOverview | None:
         registry=next((str(t.facts["registry"]) for t in targets if "registry" in t.facts), None),
         rows=tuple(_row(target) for target in targets if "path" in target.facts),
         issues=tuple(sorted(issues, key=lambda issue: -issue.status.rank)),
-        unchecked=tuple(item for result in results for item in result.listed),
+        remarks=tuple(_remarks(results)),
     )
 
 
@@ -145,6 +145,14 @@ def _issues(result: Result) -> Iterator[Issue]:
     for finding in result.new:
         remedy = finding.fix or result.fix
         yield Issue(result.target, result.id, finding.status, str(finding), remedy)
+
+
+def _remarks(results: Sequence[Result]) -> Iterator[str]:
+    yield from (item for result in results for item in result.listed)
+    known = [(r, finding) for r in results for finding in r.findings if finding.baselined]
+    for result, finding in sorted(known, key=lambda pair: -pair[1].status.rank):
+        yield f"[known] {result.target} ({result.id}): {finding}"
+    yield from (f"{r.target} ({r.id}): {r.ignored:,} ignored" for r in results if r.ignored)
 
 
 def _check_json(result: Result) -> dict[str, object]:

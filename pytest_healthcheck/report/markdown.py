@@ -63,10 +63,10 @@ def _fleet(agents: fleet.FleetOverview) -> Iterator[str]:
     if agents.registry:
         yield f"Registry: {md(agents.registry)}"
     yield agents.totals
-    yield from _list(map(md, agents.unchecked))
     rows = [fleet.COLUMNS, ["---"] * len(fleet.COLUMNS)]
     rows += [[md(row.name), *row.cells[1:]] for row in agents.rows]
     yield "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
+    yield from _list(map(md, agents.remarks))
     if agents.issues:
         yield "### Issues"
         yield from _list(

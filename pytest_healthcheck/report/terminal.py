@@ -175,7 +175,8 @@ def _fleet(agents: fleet.FleetOverview, report: Report, detail: Detail) -> Itera
         for issue in agents.issues
     ]
     yield from _capped(issues, len(issues) if detail is Detail.FULL else _MOST_IN_FULL)
-    yield from _capped([Line(f"  · {item}") for item in agents.unchecked], _MOST_REASONS)
+    remarks = [Line(f"  · {remark}") for remark in agents.remarks]
+    yield from _capped(remarks, _MOST_IN_FULL if detail is Detail.FULL else _MOST_REASONS)
     results = [result for result in report.results if result.suite == "fleet"]
     if detail is Detail.FULL:
         for result in results:

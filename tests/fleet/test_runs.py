@@ -110,3 +110,13 @@ def test_what_looks_like_an_agent_outside_the_lists_is_shown_as_unchecked(audit)
     files = [(audit.folder / name).read_text("utf-8") for name in ("fleet.md", "fleet.html")]
     for text in (run.output, *files):
         assert "extra has a path, but was not checked" in text
+
+
+def test_a_fault_that_does_not_count_is_still_shown(audit):
+    ignore = '[[ignore]]\ncheck = "agent.structure"'
+    write_tree(audit.folder, {REGISTRY: flat("gone", "bare"), "healthcheck.toml": ignore})
+    write_agent(audit.folder / "bare", required=[])
+    run = audit("-m", "fleet", "--healthcheck-baseline=known.json", "--healthcheck-baseline-update")
+    assert run.gate == "PASS"
+    assert f"[known] gone (agent.accessible): {REGISTRY}:2 folder gone does not" in run.output
+    assert "bare (agent.structure): 6 ignored" in run.output
