@@ -168,5 +168,7 @@ def _listed(document: Document, blocks: Iterable[Block]) -> Iterator[Route]:
             intent, route = text[: verb.end()], text[verb.end() :]
         else:
             continue
+        if mentions(text, word_lists("routing")["of-the-web"]) and "/" in route:
+            continue
         if not mentions(intent, "never, not, don't") or arrow:
             yield Route(intent, text, at, tuple((name, at) for name in names_in(route, "", False)))

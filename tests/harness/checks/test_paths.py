@@ -74,6 +74,11 @@ def shell(*lines):
         ("Keep the `Dockerfile` small.", "Dockerfile"),
         ('Report "done" only when `src/check.py` passes.', "src/check.py"),
         ("Helpers are in @src/tools/", "src/tools/"),
+        ("|A|B|\n|-|-|\n|a|`src/`|\n|b|`docs/`|\n|c|`web/`|\n|d|`boards/`|", "boards/"),
+        ("See `.env.example` for the variables.", ".env.example"),
+        ("The flags are set in `CMakeLists.txt`.", "CMakeLists.txt"),
+        ("# A\n\n## Sensor boards (`boards/`)", "boards/"),
+        ("- Releases → `RELEASING.md`", "RELEASING.md"),
         (
             "- `src/` - code\n- `docs/` - pages\n- `tests/` - tests\n- `serve.js` - entry",
             "serve.js",
@@ -225,6 +230,8 @@ def test_a_broken_link_is_named_as_one(tmp_path):
         "State is under `~/.app/`, in `spaces/` and `keys/id.json`.",
         "It uses `Node.js`, `sql.js`, `console.log` and `_test.go` files.",
         "<!-- See `docs/setup.md` -->",
+        "# A\n\n## 命名\n\n- `main.py`, `user_service.py`",
+        "Code under `lib/` belongs to instantiated projects.",
         "Started in the wrong folder, it looks for `web/web/app.json`.",
         "It reads `data/rate_cache/` first.",
         "- **Wrong**: `docs/docs/a.md`\n- ❌ `src/src/a.py`",
@@ -316,3 +323,8 @@ def test_a_link_into_a_submodule_that_is_not_checked_out_may_lead_nowhere(tmp_pa
 def test_a_dead_folder_among_deeper_ones_that_exist_is_of_this_project():
     nodes = {f"src/nodes/{name}/a.py": "" for name in ("text", "image", "date")}
     assert dead("Kinds: `text/`, `image/`, `audio/`, `date/`.", nodes) == ["audio/"]
+
+
+def test_settings_named_after_the_program_are_its_users():
+    assert dead("Groups are set in `day-plan.toml`.", {"src/day_plan/cli.py": ""}) == []
+    assert dead("Groups are set in `day-plan.toml`.") == ["day-plan.toml"]

@@ -185,3 +185,7 @@ def test_fields_may_have_longer_labels():
 def test_the_fallback_of_a_procedure_names_no_agent():
     block = "```\nIntent: a memo\nSteps: convert it\nFallback: If that fails, use doc-tool\n```"
     assert missing(block).codes == []
+
+
+def test_a_route_of_the_application_is_no_skill():
+    assert missing("## Routing\n\n- The empty route redirects to `/orders`").codes == []

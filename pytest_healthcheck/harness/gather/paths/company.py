@@ -29,6 +29,8 @@ def _group_of(mention: Mention) -> tuple[int, Hashable] | None:
     block = mention.block
     if not mention.before.strip() and _DESCRIBED.match(mention.after):
         return 3, (block.headings, block.header, block.depth, block.lead)
+    if mention.before.endswith("| ") and mention.after[:2] in ("", " |"):
+        return 3, (block.header, mention.column)
     if not _LISTED.search(f"{mention.before}¤{mention.after}"):
         return None
     if mention.written.endswith("/"):

@@ -19,6 +19,8 @@ _OUTSIDE_FOLDER = re.compile(r"\b(?:at|in|under) `?~/[^\s`]*/(?![^\s`.,])")
 _AFTER_REPOSITORY = re.compile(r"\(https://git(?:hub|lab)\.com/[\w.-]+/[\w.-]+/?\) \(`([^`]+)`")
 _REPOSITORY_COLUMN = re.compile(r"(?<!this )(?<!in )(?<!the )\brepo(?:sitory)?$", re.IGNORECASE)
 _OTHER_CHECKOUT = re.compile(r"\b(?:codebase|checkout|project|repo\w*) (?:at |in |\()`?(?:~|\.\.)/")
+_GLOSSED = re.compile(r"\W*(?:[\w-]+ ){1,3}\(¤\)(?::|$)")
+_GOAL = re.compile(r"[^§→]+ → ¤")
 _IN_QUOTATION = re.compile(r"""(?<![^\s(_*])["“]\w[^"”]* [^"”]* [^"”]*$""")
 _FEW_WORDS = r"(?:[^\w|)]*+[\w'./-]++){0,3}?(?:[^\w|)]|\b(?:and|or)\b)*+$"
 _NEAR_UNSPACED = 24
@@ -94,7 +96,9 @@ def points_at(mention: Mention, is_source: bool) -> bool:
     is_named = (before.endswith(": ") and not is_clause) or wording(
         "pointing-at-source", then
     ).search(before)
-    return is_source and bool(is_subject or is_entry or is_named)
+    is_glossed = mention.written.endswith("/") and _GLOSSED.match(f"{before}¤{mention.after}")
+    is_goal = mention.written.endswith(".md") and _GOAL.fullmatch(f"{before}¤{mention.after}")
+    return is_source and bool(is_subject or is_entry or is_named or is_glossed or is_goal)
 
 
 def stands_by_outside_path(mention: Mention) -> bool:

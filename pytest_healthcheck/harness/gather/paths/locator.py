@@ -200,9 +200,11 @@ class Locator:
         return self._foreign(path, mention)
 
     def _is_a_users_own(self, name: str) -> bool:
-        """Whether it is a file of Claude Code's, or a dot file of the program that is made here."""
-        stem = name.split(".")[1].removesuffix("rc") if name.startswith(".") else ""
-        homes = self._inventory.named(stem) if stem else ()
+        """Whether it is Claude Code's, or the settings of the program that is made here."""
+        stem = name.lstrip(".").partition(".")[0].removesuffix("rc")
+        is_settings = name.startswith(".") or ("-" in stem and extension(name, "configuration"))
+        stems = {stem, stem.replace("-", "_")} if is_settings else ()
+        homes = (home for stem in stems for home in self._inventory.named(stem))
         is_program = any(re.fullmatch(r"(?:(?:bin|cmd|src)/)?[^./]+/?", home) for home in homes)
         return (is_program and not shape.is_sample(name)) or bool(
             wording("claudes-own").search(name)
@@ -305,7 +307,8 @@ def _is_named_for_reading(name: str, mention: Mention) -> bool:
     if wording("tool-settings").search(name):
         return points_at(mention, is_source=True)
     if shape.is_sample(name):
-        return mention.before.lower().endswith("copy ")
+        is_copied = mention.before.lower().endswith(("copy ", "copy from "))
+        return is_copied or points_at(mention, is_source=False)
     # Libraries are called chart.js as files are.
     is_source = extension(name, "source") not in ("", "js", "mjs", "cjs")
     is_library = re.fullmatch(r"[A-Z][a-z]+\.(?:js|sql)", name)
