@@ -157,7 +157,9 @@ def orphans(orphans: Orphans, pages: Pages) -> Findings:
     if orphans.unscripted:
         yield Note(f"links that scripts add were not seen: {orphans.unscripted}")
     if by_button := tuple(page.path for page in orphans.behind_buttons):
-        yield Note(f"{len(by_button):,} reached only by way of a script's button", by_button)
+        yield Note(
+            f"{len(by_button):,} reached only by way of a script's button or menu", by_button
+        )
     if spare := tuple(sorted(page.path for page in pages.spare)):
         yield Note(f"{len(spare):,} taken for includes, templates or shells, not for pages", spare)
 

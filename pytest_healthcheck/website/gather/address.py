@@ -89,6 +89,9 @@ class Address:
     def resolve(self, base: str, written: str) -> str | None:
         """Resolve a reference and map it onto the audited address. None if it is invalid."""
         url = urls.resolve(base, written)
+        # "//host/" takes its page's scheme, which is that of the production address.
+        if url and written.startswith("//") and self.production and not self.is_internal(url):
+            url = urls.resolve(self.published(base), written)
         return url and self.audited(url)
 
     def excludes(self, url: str) -> bool:

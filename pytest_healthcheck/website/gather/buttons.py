@@ -7,6 +7,7 @@ from functools import lru_cache
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.page import Page
 from pytest_healthcheck.website.gather.reference import Kind
+from pytest_healthcheck.website.gather.scripts import Scripts
 
 _CANCELS = re.compile(r"preventDefault|return\s*(?:false|!1)")
 _GOES_TO = re.compile(
@@ -22,6 +23,11 @@ _TARGET_ATTRIBUTES = (
     "data-tab",
 )
 _TOGGLES_WITHOUT_A_PANEL = {"dropdown", "popover", "tooltip"}
+# Markup in a string, or a menu's entry. A search index or a table of routes is neither.
+_LINK_IN_CODE = re.compile(
+    r"""(?:href\s*[=:]|(?:text|label)\s*:\s*"[^"]*+"\s*,\s*(?:url|link)\s*:)"""
+    r"""\s*\\?["']([^"'\\\s]++)"""
+)
 _ADDRESS_ATTRIBUTES = ("data-href", "data-link")
 _LANGUAGE_ATTRIBUTES = ("data-lang", "data-language", "data-locale")
 _LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?")
@@ -74,3 +80,9 @@ def button_targets(page: Page, address: Address) -> Iterator[str]:
     yield from filter(None, (address.resolve(page.url, each) for each in written))
     if languages:
         yield from (each.url for each in page.references if each.kind is Kind.TRANSLATION)
+
+
+def menu_targets(page: Page, address: Address, scripts: Scripts) -> Iterator[str]:
+    """Give where the links that the page's script files spell out lead."""
+    for code in scripts.among(page.references):
+        yield from filter(None, (address.resolve(page.url, x) for x in _LINK_IN_CODE.findall(code)))

@@ -12,11 +12,12 @@ from pytest_healthcheck.core.errors import CheckError, Skip, Unavailable
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather import urls
-from pytest_healthcheck.website.gather.buttons import button_targets
+from pytest_healthcheck.website.gather.buttons import button_targets, menu_targets
 from pytest_healthcheck.website.gather.page import Page
 from pytest_healthcheck.website.gather.pages import Pages
 from pytest_healthcheck.website.gather.reference import Kind
 from pytest_healthcheck.website.gather.scripted import ScriptedLinks
+from pytest_healthcheck.website.gather.scripts import Scripts
 from pytest_healthcheck.website.gather.sitemap import Sitemaps
 
 _CLICKS = {Kind.LINK: 1, Kind.CHOICE: 1, Kind.REFRESH: 0, Kind.FRAME: 0}
@@ -61,7 +62,7 @@ def depths(pages: Pages, settings: Settings) -> Depths:
 
 
 @gatherer
-def orphans(pages: Pages, sitemaps: Sitemaps, scripted: ScriptedLinks) -> Orphans:
+def orphans(pages: Pages, sitemaps: Sitemaps, scripted: ScriptedLinks, scripts: Scripts) -> Orphans:
     crawl = pages.crawl
     if not crawl.listed:
         raise Skip("no sitemap lists the site's pages, and it is no built folder")
@@ -69,7 +70,7 @@ def orphans(pages: Pages, sitemaps: Sitemaps, scripted: ScriptedLinks) -> Orphan
         raise Skip("the crawl was cut short, so a link to any page may have been missed")
     reached = _reached(pages)
     unlinked = found = _unreached(pages, reached)
-    by_button = _button_targets(pages, reached) if unlinked else []
+    by_button = _button_targets(pages, reached, scripts) if unlinked else []
     if by_button:
         found = _unreached(pages, _reached(pages, by_button))
     left, unscripted = set(found), ""
@@ -84,9 +85,10 @@ def orphans(pages: Pages, sitemaps: Sitemaps, scripted: ScriptedLinks) -> Orphan
     return Orphans(found, listed_in, unscripted, behind_buttons)
 
 
-def _button_targets(pages: Pages, reached: Mapping[Page, int]) -> list[str]:
+def _button_targets(pages: Pages, reached: Mapping[Page, int], scripts: Scripts) -> list[str]:
     nearest = islice(reached, _MOST_SEARCHED_FOR_BUTTONS)
     targets = dict.fromkeys(url for page in nearest for url in button_targets(page, pages.address))
+    targets |= dict.fromkeys(menu_targets(pages.start, pages.address, scripts))
     return [url for url in targets if (page := pages.crawl.page(url)) and page not in reached]
 
 

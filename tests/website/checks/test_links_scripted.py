@@ -114,3 +114,24 @@ def test_a_path_that_the_fallback_pages_router_knows_is_no_soft_404(serve):
     result = judge_site(links.internal, server)
     assert result.codes == [("WARN", "soft-404", "/gone")]
     assert "1 unverified" in result.detail
+
+
+@pytest.mark.parametrize(
+    ("code", "is_orphan"),
+    [
+        ("nav.innerHTML = '<a href=\"a.html\">A</a>'", False),
+        ('menu = [{text: "A", url: "a.html#top"}]', False),
+        ('index = [{title: "A", url: "a.html"}]; routes = [{path: "/a.html"}]', True),
+    ],
+)
+def test_a_menu_in_a_script_file_is_a_way_in(tmp_path, code, is_orphan):
+    start = '<h1>Home</h1><script src="menu.js"></script>'
+    write_tree(tmp_path, {"index.html": start, "a.html": "<title>A</title>A", "menu.js": code})
+    result = judge_site(links.orphans, tmp_path, no_browser=True)
+    assert result.codes == [("WARN", "orphan", "/a.html")] * is_orphan
+
+
+def test_a_link_without_a_scheme_takes_that_of_production(tmp_path):
+    write_tree(tmp_path, {"index.html": links_to("//site.test/gone")})
+    result = judge_site(links.internal, tmp_path, production_url="https://site.test")
+    assert result.codes == [("WARN", "not-found", "/gone")]
