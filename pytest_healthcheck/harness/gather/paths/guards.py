@@ -18,7 +18,9 @@ _OUTSIDE = re.compile(
 _OUTSIDE_FOLDER = re.compile(r"\b(?:at|in|under) `?~/[^\s`]*/(?![^\s`.,])")
 _AFTER_REPOSITORY = re.compile(r"\(https://git(?:hub|lab)\.com/[\w.-]+/[\w.-]+/?\) \(`([^`]+)`")
 _REPOSITORY_COLUMN = re.compile(r"(?<!this )(?<!in )(?<!the )\brepo(?:sitory)?$", re.IGNORECASE)
-_OTHER_CHECKOUT = re.compile(r"\b(?:codebase|checkout|project|repo\w*) (?:at |in |\()`?(?:~|\.\.)/")
+_OTHER_CHECKOUT = re.compile(
+    r"\b(?:codebase|checkout|project|repo\w*)\** (?:at |in |\()`?(?:~|\.\.)/"
+)
 _GLOSSED = re.compile(r"\W*(?:[\w-]+ ){1,3}\(¤\)(?::|$)")
 _GOAL = re.compile(r"[^§→]+ → ¤")
 _IN_QUOTATION = re.compile(r"""(?<![^\s(_*])["“]\w[^"”]* [^"”]* [^"”]*$""")
@@ -138,9 +140,9 @@ def _words(found: re.Match[str] | None) -> str:
 
 
 def _is_placed_in_repository(mention: Mention) -> bool:
-    """Whether its paragraph, its row or a link just before it names a repository."""
+    """Whether its paragraph, lead or row, or a link just before it, names a repository."""
     block = mention.block
-    if _OTHER_CHECKOUT.search(block.text.source):
+    if any(_OTHER_CHECKOUT.search(near.text.source) for near in (block, *block.leads)):
         return True
     return any(_REPOSITORY_COLUMN.search(title.plain) for title in block.header) or any(
         found[1] == mention.written for found in _AFTER_REPOSITORY.finditer(block.text.source)
