@@ -47,7 +47,8 @@ def button_hrefs(page: Page) -> frozenset[str]:
     """
     from selectolax.lexbor import LexborHTMLParser
 
-    links = [node.attributes for node in LexborHTMLParser(page.text).css('a[href^="#"]')]
+    found = (node.attributes for node in LexborHTMLParser(page.text).css('a[href^="#"]'))
+    links = [each for each in found if "href" in each]
     plain = {each["href"] for each in links if not _is_a_button(each)}
     return frozenset(each["href"] or "" for each in links if each["href"] not in plain)
 

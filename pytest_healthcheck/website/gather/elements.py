@@ -22,3 +22,8 @@ class Elements:
             raise ValueError(f"only the tree has the commonest elements: {', '.join(_COMMON)}")
         places = [place for tag in tags for place in self._places.get(tag, ())]
         return [self._nodes[place] for place in sorted(places)]
+
+
+def href_of(node: "LexborNode") -> str:
+    """The selector ``[href]`` matches SVG's ``xlink:href`` too."""
+    return node.attrs.get("href") or node.attrs.get("xlink:href") or ""

@@ -43,7 +43,7 @@ def detect_base(path: Path, limits: Limits) -> str:
     from selectolax.lexbor import LexborHTMLParser
 
     folder, tree = Folder(path), LexborHTMLParser(_text(path / "index.html", limits))
-    written = [node.attributes["href"] for node in tree.css("link[rel~=stylesheet i][href]")]
+    written = [node.attributes.get("href") for node in tree.css("link[rel~=stylesheet i][href]")]
     written += [node.attributes["src"] for node in tree.css("script[src]")]
     bases: Counter[str] = Counter()
     for each in filter(None, written):

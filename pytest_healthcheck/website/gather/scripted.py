@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.settings import Settings
+from pytest_healthcheck.website.gather.elements import href_of
 from pytest_healthcheck.website.gather.net.fetcher import Fetcher
 from pytest_healthcheck.website.gather.pages import Pages
 
@@ -26,8 +27,8 @@ def scripted_links(pages: Pages, fetcher: Fetcher, settings: Settings) -> Script
         with rendering(fetcher, settings) as render:
             tree = LexborHTMLParser(render(url))
         if base := tree.css_first("base[href]"):
-            url = address.resolve(url, base.attributes["href"] or "") or url
-        written = (node.attributes["href"] or "" for node in tree.css("a[href], area[href]"))
+            url = address.resolve(url, href_of(base)) or url
+        written = (href_of(node) for node in tree.css("a[href], area[href]"))
         return [target for each in written if (target := address.resolve(url, each))]
 
     return ScriptedLinks(read)

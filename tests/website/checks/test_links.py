@@ -488,3 +488,15 @@ def test_a_template_that_nothing_leads_to_is_no_page(tmp_path, linked, broken):
     )
     results = judge_site_all([links.internal, links.orphans], tmp_path)
     assert [len(result.findings) for result in results.values()] == [broken, 0]
+
+
+def test_a_link_in_an_inline_svg_is_checked(tmp_path):
+    diagram = (
+        '<svg><base xlink:href="/b"/><link rel="stylesheet" xlink:href="/s"/>'
+        '<a xlink:href="/gone"></a><a rel="nofollow" xlink:href="/lost"></a>'
+        '<a xlink:href="#nowhere"></a></svg>'
+    )
+    write_tree(tmp_path, {"index.html": f"<h1>Plan</h1>{diagram}"})
+    results = judge_site_all([links.internal, links.fragments], tmp_path)
+    assert subjects(results["links.internal"]) == ["/gone", "/lost"]
+    assert subjects(results["links.fragments"]) == ["/#nowhere"]

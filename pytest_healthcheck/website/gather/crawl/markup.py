@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.crawl.css import urls_in
-from pytest_healthcheck.website.gather.elements import Elements
+from pytest_healthcheck.website.gather.elements import Elements, href_of
 from pytest_healthcheck.website.gather.reference import (
     LOCAL_FILE,
     MISTYPED_SCHEME,
@@ -99,10 +99,10 @@ def _links(tree: LexborHTMLParser, tag: str, leave_out: Container[str]) -> Itera
     # Links are most of the work, so the selector engine tells them apart, not Python.
     nodes = tree.css(f"{tag}[href]")
     if nodes and (marked := tree.css(f"{tag}[href][rel~=nofollow i]")):
-        yield from ((node.attrs.sget("href") or "", Kind.LINK, tag, True) for node in marked)
+        yield from ((href_of(node), Kind.LINK, tag, True) for node in marked)
         skipped = {node.mem_id for node in marked}
         nodes = [node for node in nodes if node.mem_id not in skipped]
-    hrefs = dict.fromkeys([node.attrs["href"] or "" for node in nodes])
+    hrefs = dict.fromkeys([node.attrs.get("href") or href_of(node) for node in nodes])
     yield from [(href, Kind.LINK, tag, False) for href in hrefs if href not in leave_out]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from pytest_healthcheck.website.gather import urls
+from pytest_healthcheck.website.gather.elements import href_of
 from pytest_healthcheck.website.gather.meta.dates import read_date
 from pytest_healthcheck.website.gather.meta.jsonld import Flaw, read_block
 from pytest_healthcheck.website.gather.meta.lines import Lines
@@ -194,7 +195,7 @@ def _is_teasers(
     size = 0
     for article in articles:
         link = article.css_first(leads)
-        target = source.resolve(link.attributes["href"] or "") if link else None
+        target = source.resolve(href_of(link)) if link else None
         if target and source.address.is_internal(target) and target != source.url:
             is_own_text = article.css_first(
                 "h1:not(:has(a)), article article, :is(h2,h3) ~ :is(h2,h3)"

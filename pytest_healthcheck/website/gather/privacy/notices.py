@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.address import Address
+from pytest_healthcheck.website.gather.elements import href_of
 from pytest_healthcheck.website.gather.privacy.banner import Banner, banners_in
 from pytest_healthcheck.website.gather.privacy.elements import (
     CONTENT,
@@ -63,7 +64,7 @@ def read_notices(html: str, url: str, address: Address) -> Notices:
 
     tree = LexborHTMLParser(html, scripting=True)
     if base := tree.css_first("base[href]"):
-        url = address.resolve(url, base.attributes["href"] or "") or url
+        url = address.resolve(url, href_of(base)) or url
     banners = dict(banners_in(tree))
     anchors, links = tree.css("a, footer button"), []
     has_footer = tree.css_first("footer:not(article footer), [role=contentinfo]") is not None
