@@ -50,7 +50,7 @@ def rules_agree(
             silenced = [at for at in places if suppressions.silences("L4", at)]
             message = f"contradicts {_quote(other)} ({places[1]})"
             yield fail(code, _quote(one), message, at=silenced or places)
-    yield Note(f"rules compared: {len({statement.block for statement in statements.all})}")
+    yield Note(f"passages read: {statements.passages}")
     yield from reviewed(review, told)
 
 

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice, product
 
-from pytest_healthcheck.harness.gather.directives.clauses import is_verb, opens_order
+from pytest_healthcheck.harness.gather.directives.clauses import opens_order
 from pytest_healthcheck.harness.gather.directives.model import Action, Terms, Timing
 from pytest_healthcheck.harness.gather.directives.words import (
     Role,
     Token,
     Tokens,
     has,
+    is_gerund,
+    is_verb,
     lexicon,
     meanings,
     term,
@@ -21,7 +23,6 @@ _WHERE = ("in", "into", "to", "inside", "within")
 _PARTS = ("for", "in", "inside", "within", "under", "on", "at", "subject", ":", "that", "where")
 _MEANS = ("with", "using", "via", "through", "in", "as")
 _WHOLE = ("all", "every", "each", "everything")
-_WAYS = ("directly", "manual")
 _MOST_ITEMS = 5
 _TIMINGS: dict[Role, Timing] = {
     Role.BEFORE: "before",
@@ -84,20 +85,39 @@ def phrases_of(clause: Tokens) -> list[Phrase]:
             if token.text in _WHOLE and not last.opener and last.tokens and is_counted:
                 # "Never run all tests" leaves room for running some.
                 last.add(term("full"))
-        elif token.role in _PREPOSITIONS:
-            if last.role not in _TIMINGS or token.role in _TIMINGS or clause[at - 1].text == ",":
-                found.append(Phrase(token))
-        elif token.role in (Role.CONJUNCTION, Role.COMMA) and token.text != "/":
-            last.end_item()
-        elif token.text == "always" and clause[at - 1].text == "that":
-            # In "tests that always pass", it is a part of what is named.
-            last.add(term(token.text))
-        elif _is_modal(token) and _has_acting_subject(found, clause[at + 1 :]):
-            found[0].opener = Token(Role.PLACE, "subject")
-            found.append(Phrase())
-        elif (token.role is Role.COPULA or _is_modal(token)) and last.opener and last.tokens:
-            found.append(Phrase(None if last.role not in _TIMINGS else last.opener))
+        elif token == last.opener and _is_gapped(last):
+            last.items.pop()
+            break
+        else:
+            _divide(found, clause, at)
     return _action_first([phrase for phrase in found if phrase.tokens])
+
+
+def _is_gapped(phrase: Phrase) -> bool:
+    """In "tokens in headers and names in URLs", "names" is another object and no place."""
+    return bool(phrase.items[1:] and phrase.items[-1]) and phrase.role is not Role.CONDITION
+
+
+def _divide(found: list[Phrase], clause: Tokens, at: int) -> None:
+    """Start a phrase or an item, if this word does."""
+    token, last = clause[at], found[-1]
+    if token.role in _PREPOSITIONS:
+        if last.role not in _TIMINGS or token.role in _TIMINGS or clause[at - 1].text == ",":
+            found.append(Phrase(token))
+    elif token.role in (Role.CONJUNCTION, Role.COMMA) and token.text != "/":
+        last.end_item()
+    elif token.text in ("you", "they", "we") and clause[at - 1].meaning and not last.opener:
+        # "Each error you return".
+        if last.tokens[1:] and any(map(is_verb, clause[at + 1 : at + 2])):
+            found.append(Phrase(Token(Role.PLACE, "that")))
+    elif token.text == "always" and clause[at - 1].text == "that":
+        # In "tests that always pass", it is a part of what is named.
+        last.add(term(token.text))
+    elif _is_modal(token) and _has_acting_subject(found, clause[at + 1 :]):
+        found[0].opener = Token(Role.PLACE, "subject")
+        found.append(Phrase())
+    elif (token.role is Role.COPULA or _is_modal(token)) and last.opener and last.tokens:
+        found.append(Phrase(None if last.role not in _TIMINGS else last.opener))
 
 
 def _is_modal(token: Token) -> bool:
@@ -138,7 +158,9 @@ def actions(found: list[Phrase]) -> Iterator[Action]:
 
 
 def _names_something(action: Action) -> bool:
-    return any(len(term) > 1 and not term.isdigit() for term in action.core - lexicon().vague)
+    named = action.core - (lexicon().vague - action.names)
+    is_word = any((len(term) > 1 or term in action.names) and not term.isdigit() for term in named)
+    return is_word and "it" not in action.core
 
 
 def _has_object(tokens: Tokens) -> bool:
@@ -148,7 +170,7 @@ def _has_object(tokens: Tokens) -> bool:
 def _is_complete(action: Action) -> bool:
     """Unlike "never commit", "never delete" leaves its object to the context."""
     terms = action.terms - {"directly"}
-    return len(terms) > 1 or not terms <= lexicon().verbs - lexicon().standalone
+    return len(terms) > 1 or terms == action.names or not terms <= lexicon().transitive
 
 
 def _readings(phrase: Phrase) -> list[list[Token]]:
@@ -170,7 +192,7 @@ def _shared(phrase: Phrase) -> list[list[Token]]:
         later = [[*verb, *item] if _is_lone_noun(item) else item for item in items[at:]]
         return [*([*item, *last[1:]] for item in items[:at]), *later]
     # In "edit logs or caches directly", the adverb holds for each.
-    adverb = [token for token in last[-1:] if token.meaning in _WAYS]
+    adverb = [token for token in last[-1:] if token.meaning == "manual" or token.text[-2:] == "ly"]
     has_verb = (
         is_verb(item[0]) and item[1:] and (item is first or item[0] in phrase.verbs)
         for item in items
@@ -191,7 +213,7 @@ def terms_of(tokens: Tokens) -> Terms:
         for at, token in enumerate(tokens)
         if token.meaning
         and (token.name or token.meaning not in words.light or _is_noun(tokens, at))
-        and token.meaning not in words.generic
+        and (token.meaning not in words.generic or (token.name and at and tokens[at - 1].name))
         and not token.meaning.startswith("<")
         and not (token.text in ("change", "changes") and _is_vague(tokens, at))
     )
@@ -245,9 +267,10 @@ def _commands(tokens: Tokens) -> Terms:
 
 def _incidental(phrase: Phrase, tokens: Tokens) -> Terms:
     commands = _commands(tokens)
-    choices = [lexicon().choices[token.option[0]].about for token in tokens if token.option]
+    known = (lexicon().choices[token.option[0]] for token in tokens if token.option)
+    choices = [choice.about for choice in known if not choice.is_plain]
     is_for = phrase.opener is not None and phrase.opener.text == "for"
-    is_purpose = is_for and any(token.text.endswith("ing") for token in tokens)
+    is_purpose = is_for and any(is_gerund(token) for token in tokens)
     return frozenset().union(*choices, commands, terms_of(tokens) if is_purpose else ())
 
 
@@ -267,17 +290,24 @@ def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
 
     core, places = under(None), under(Role.PLACE, Role.TOWARD, Role.SOURCE, Role.WITHOUT)
     said = meanings(reading[0][1])
-    if len(core) == 1 and core <= words.verbs - words.standalone:
+    is_bare = len(core) == 1 and core <= words.transitive
+    if is_bare or ("branch" in said and said & {"delete", "keep"}):
         # To delete a branch is not to delete a file.
         core |= said & words.generic & words.standalone
+    if len(core) == 1 and is_verb(reading[0][1][0]) and reading[0][1][0].meaning in core:
+        core |= said & words.abstract
     if core <= words.narrowing:
         core |= said & words.generic & words.standalone
         if _terms_after(("for", "about"), reading):
             # An entry for a test is no test.
             core |= said & words.records
+        subject = _terms_after(("subject",), reading)
+        if not core and said == {"run"} and subject and places - subject:
+            # To say that migrations must not run on startup is to ban running them then.
+            core, places = subject, places - subject
         # "Tests must run" orders nothing about tests, and "mocks are not to be used" does.
         is_passive = any(token.text.endswith("ed") for token in reading[0][1])
-        only_subject = places == _terms_after(("subject",), reading) and not is_passive
+        only_subject = places == subject and not is_passive
         # "Use for new features" and "do not run on forks" leave out what.
         is_elliptic = "run" in said or places == _terms_after(("for",), reading)
         lacks_verb = not said & (words.light.keys() | implied)
@@ -288,6 +318,7 @@ def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
     manners = (words.light.get(token.meaning, "any") for token in reading[0][1])
     # In "query all tasks", "all" is about the tasks alone.
     verb = meanings([token for token in reading[0][1][:1] if is_verb(token) and len(core) > 1])
+    verb_token = _verb(reading[0][1])
     # To test a change is not to write a test.
     own_manner = "run" if _is_verb_of(reading[0][1], "test") else ""
     return Action(
@@ -302,6 +333,24 @@ def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
         parts=_terms_after(_PARTS, reading),
         means=_terms_after(_MEANS, reading),
         names=terms_of([token for token in reading[0][1] if token.name or token.option]),
+        verb=verb_token.meaning if verb_token else "",
+        head=_head([t for t in reading[0][1] if t is not verb_token], core),
         at_home=any(p.opener and p.opener.text in _WHERE and not terms_of(t) for p, t in reading),
         incidental=frozenset().union(*(_incidental(phrase, tokens) for phrase, tokens in reading)),
     )
+
+
+def _verb(tokens: Tokens) -> Token | None:
+    """Give the verb of "encrypt secrets" and of "secrets must be encrypted"."""
+    if tokens[1:] and tokens[-1].meaning in lexicon().verbs and tokens[-1].text.endswith("ed"):
+        return (
+            tokens[0]
+            if is_verb(tokens[0]) and tokens[0].meaning not in lexicon().modifiers
+            else tokens[-1]
+        )
+    return tokens[0] if tokens and is_verb(tokens[0]) else None
+
+
+def _head(tokens: Tokens, core: Terms) -> str:
+    nouns = (t.meaning for t in reversed(tokens) if t.meaning in core and t.text[-2:] != "ly")
+    return next(nouns, "")

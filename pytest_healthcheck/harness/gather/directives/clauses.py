@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from pytest_healthcheck.harness.gather.directives.senses import in_context
 from pytest_healthcheck.harness.gather.directives.stance import STANCE_ROLES, is_stance_only
 from pytest_healthcheck.harness.gather.directives.words import (
     Role,
@@ -10,9 +11,10 @@ from pytest_healthcheck.harness.gather.directives.words import (
     Tokens,
     find,
     has,
+    is_gerund,
+    is_verb,
     lexicon,
     meanings,
-    term,
 )
 
 OPENERS = (Role.BEFORE, Role.AFTER, Role.CONDITION, Role.PLACE)
@@ -20,18 +22,10 @@ _SILENT = (Role.FILLER, Role.DETERMINER)
 _RESTARTS = (Role.NEGATION, Role.DUTY, Role.LEAVE, Role.NEEDLESS, Role.PREFERENCE)
 _LIMITS = (Role.BEFORE, Role.CONDITION, Role.WITHOUT, Role.EXCEPTION)
 _MODALS = ("must", "should", "may", "can", "need")
-_SUBJECTS = ("it", "they", "this", "that", "we", "i", "there", "the user")
+_ORDERING = ("must", "must not", "should", "should not", "never", "always")
+_SUBJECTS = ("it", "they", "this", "that", "we", "i", "there", "the user", "nobody")
+_JOINTS = frozenset({Role.TURN, Role.REASON, Role.COMMA, Role.CONJUNCTION})
 _COMMA = Token(Role.COMMA, ",")
-
-
-def is_inflected(token: Token) -> bool:
-    first = token.text.partition(" ")[0]
-    return first.endswith(("s", "ed")) and not first.endswith(("ss", "eed"))
-
-
-def is_verb(token: Token) -> bool:
-    """Tell a verb in its base or -ing form. "Commits" and "generated" are none."""
-    return token.meaning in lexicon().verbs and not token.name and not is_inflected(token)
 
 
 def opening(tokens: Tokens) -> Token | None:
@@ -41,14 +35,14 @@ def opening(tokens: Tokens) -> Token | None:
 def clauses(tokens: Tokens) -> list[list[Token]]:
     """Give the clauses of a text. A bare "ask first" or "no exceptions" joins the one before."""
     found: list[list[Token]] = []
-    for case, sentence in _sentences(_without_asides(_with_plain_words(tokens))):
+    for case, sentence in _sentences(_without_asides(in_context(tokens))):
         setting = [Token(Role.CONDITION, "if"), *case, _COMMA] if case else []
         for part in _split(sentence, Role.BREAK):
             if (first := opening(part)) and first.role is Role.EXCEPTION and found:
                 found[-1].append(first)
             for clause in _coordinated(_labelled(part), setting):
                 if found and _belongs_to(found[-1], clause):
-                    found[-1] += [_COMMA, *clause]
+                    found[-1] += [_COMMA, *_emphasis(clause)]
                 else:
                     found.append(clause)
                 if len(found[-1]) > _LONGEST:
@@ -63,9 +57,19 @@ _LONGEST = 36
 def _belongs_to(previous: Tokens, clause: Tokens) -> bool:
     if not is_stance_only(clause):
         return False
+    is_whole = all(has(clause, role) for role in (Role.NEGATION, Role.TERM, Role.PRONOUN))
+    if is_whole and has(previous, Role.UNTOUCHABLE, Role.NEGATION, Role.BAN):
+        # "Never run it" repeats the ban, and does not undo it.
+        return False
     about_asking = has(clause, Role.CONSENT, Role.ALONE, Role.ABSOLUTE, Role.EXCEPTION)
     names_a_thing = bool(meanings(clause) & lexicon().standalone)
     return about_asking or not (has(previous, *STANCE_ROLES) or names_a_thing)
+
+
+def _emphasis(clause: list[Token]) -> list[Token]:
+    """Of "this applies everywhere", only the last word adds to the rule."""
+    is_remark = has(clause, Role.ABSOLUTE) and not has(clause, Role.CONSENT)
+    return [t for t in clause if not (is_remark and t.role in (Role.TERM, Role.PRONOUN))]
 
 
 def _sentences(tokens: Tokens) -> Iterator[tuple[Tokens, list[Token]]]:
@@ -74,7 +78,7 @@ def _sentences(tokens: Tokens) -> Iterator[tuple[Tokens, list[Token]]]:
     case: Tokens = ()
     for sentence, stop in zip(_split(tokens, Role.STOP), [*stops, ""], strict=True):
         if stop == "?":
-            case = [token for token in sentence if token.role is Role.TERM and token.text != "why"]
+            case = [t for t in sentence if t.role in (Role.TERM, Role.COPULA) and t.text != "why"]
         else:
             yield case, sentence
 
@@ -88,17 +92,6 @@ def _split(tokens: Tokens, role: Role) -> Iterator[list[Token]]:
         else:
             part.append(token)
     yield part
-
-
-def _with_plain_words(tokens: Tokens) -> Tokens:
-    """Take the role from words that have none here: "code examples", "immediately after"."""
-    plain = list(tokens)
-    for at, (one, other) in enumerate(pairwise(tokens)):
-        if other.text in ("example", "examples") and one.role in (Role.TERM, Role.DETERMINER):
-            plain[at + 1] = term("example")
-        elif one.text == "immediately" and other.role in (Role.BEFORE, Role.AFTER):
-            plain[at] = term(one.text) if has(tokens[:at], Role.NEGATION) else one
-    return plain
 
 
 def _without_asides(tokens: Tokens) -> list[Token]:
@@ -128,8 +121,7 @@ def _without_asides(tokens: Tokens) -> list[Token]:
 
 def _labelled(tokens: list[Token]) -> list[Token]:
     """Read "label: text". A label is a clause, a condition, a stance or a topic."""
-    at = next((n for n, token in enumerate(tokens) if token.role is Role.COLON), None)
-    if at is None:
+    if (at := find(tokens, Role.COLON)) == len(tokens):
         return tokens
     label, text = tokens[:at], _labelled(tokens[at + 1 :])
     first, then = opening(label), opening(text)
@@ -148,19 +140,34 @@ def _labelled(tokens: list[Token]) -> list[Token]:
         return [*text[:-1], *label]
     if is_stance_only(label) or is_stance_only(text) or then.text in ("required", "mandatory"):
         return [*label, *[_COMMA] * has(text[:1], Role.BAN), *text]
-    if first.role in OPENERS or tokens[at].text != ":":
+    is_arrow = tokens[at].text != ":"
+    if is_arrow and len(text) < 3 and has(text, Role.NUMBER):
+        return [*label, Token(Role.COPULA, ":"), *text]
+    if is_arrow or first.role in OPENERS:
         return [Token(Role.CONDITION, "if"), *label, _COMMA, *text]
-    if has(label, *STANCE_ROLES) or (is_verb(first) and len(label) > 2):
+    return _joined(label, first, text, then)
+
+
+def _joined(label: list[Token], first: Token, text: list[Token], then: Token) -> list[Token]:
+    """``first`` and ``then`` are the opening words of the label and of its text."""
+    is_list = has(text, Role.COMMA) and not has(text, *STANCE_ROLES)
+    is_list &= not is_verb(then) or is_gerund(then)
+    if is_list and has(label, Role.CONSENT, Role.NEGATION, Role.BAN):
+        # "Ask before risky steps: deleting files, force pushes".
+        return label
+    is_remark = len(label) > 3 and has(label, Role.COPULA, Role.HEDGE)
+    is_remark &= is_verb(then) or then.role in OPENERS
+    if is_remark or has(label, *STANCE_ROLES) or (is_verb(first) and len(label) > 2):
         return [*label, Token(Role.TURN, ":"), *text]
     if is_verb(then) or has(text, *STANCE_ROLES):
-        if has(label, Role.NUMBER):
-            return [Token(Role.CONDITION, "if"), *label, _COMMA, *text]
-        return [Token(Role.PLACE, ":"), *label, _COMMA, *text]
+        opener = Token(Role.CONDITION, "if") if has(label, Role.NUMBER) else Token(Role.PLACE, ":")
+        return [opener, *label, _COMMA, *text]
     return [*label, Token(Role.COPULA, ":"), *text]
 
 
 def _coordinated(tokens: list[Token], setting: list[Token]) -> Iterator[list[Token]]:
     """Split at "but", "and never" and the like. An opening "when ...," holds for each part."""
+    tokens = _after_purpose(tokens)
     while (first := opening(tokens)) and first.role in OPENERS and _COMMA in tokens:
         at = tokens.index(_COMMA)
         setting += [*tokens[: at + 1]]
@@ -171,7 +178,14 @@ def _coordinated(tokens: list[Token], setting: list[Token]) -> Iterator[list[Tok
     for at, token in enumerate(tokens):
         # After "whether", the verbs of a list are options.
         is_option = at > question and token.role in (Role.COMMA, Role.CONJUNCTION)
-        if not is_option and _starts_anew(clause, token, tokens[at + 1 :]):
+        if muted and token.role is Role.COMMA and _resumes(clause, tokens[at + 1 :]):
+            clause = [word for word in clause if word.role is not Role.COMMA]
+            muted = False
+        elif (
+            not is_option
+            and token.role in _JOINTS
+            and _starts_anew(clause, token, tokens[at + 1 :])
+        ):
             if clause:
                 yield _set_in(clause, setting)
             clause = _carried(clause, token, tokens[at + 1 :])
@@ -179,6 +193,7 @@ def _coordinated(tokens: list[Token], setting: list[Token]) -> Iterator[list[Tok
         elif not muted and _digresses(clause, token, tokens[at + 1 :]):
             muted = True
             clause += [Token(Role.ABSOLUTE, token.text)] * (token.role is Role.EVEN)
+            clause += [token] * (token.role is Role.ONLY)
         elif not muted or token.role is Role.EXCEPTION:
             clause.append(token)
         elif token.role is Role.CONDITION and not has(clause, Role.ABSOLUTE):
@@ -189,6 +204,25 @@ def _coordinated(tokens: list[Token], setting: list[Token]) -> Iterator[list[Tok
             clause.append(token)
     if clause:
         yield _set_in(clause, setting)
+
+
+def _resumes(clause: Tokens, rest: Tokens) -> bool:
+    """After the aside in "each branch, however small, must ...", the subject gets its verb."""
+    is_subject = not has(clause, *STANCE_ROLES, Role.COPULA) and not any(map(is_verb, clause[:1]))
+    return (
+        is_subject
+        and has(rest[:1], Role.DUTY, Role.COPULA, Role.NEGATION)
+        and rest[0].text not in ("not", "never", "no")
+    )
+
+
+def _after_purpose(tokens: list[Token]) -> list[Token]:
+    """In "To deploy, run it", the purpose is a case. Before "must" or "never", it is a reason."""
+    if not tokens or tokens[0].text.partition(" ")[0] != "to" or _COMMA not in tokens:
+        return tokens
+    main = tokens[tokens.index(_COMMA) + 1 :]
+    is_reason = tokens[0].role is Role.REASON or has(main, Role.DUTY)
+    return main if is_reason else [Token(Role.CONDITION, "if"), *tokens[1:]]
 
 
 def _carried(clause: list[Token], link: Token, rest: Tokens) -> list[Token]:
@@ -205,6 +239,8 @@ def _carried(clause: list[Token], link: Token, rest: Tokens) -> list[Token]:
 
 def _digresses(clause: Tokens, token: Token, rest: Tokens) -> bool:
     """Tell where a reason, a purpose or an example starts."""
+    if token.role not in _DIGRESSING:
+        return False
     words = lexicon()
     named = [t for t in clause if t.meaning and t.meaning not in words.light]
     if token.role is Role.EXAMPLE or token.text == "which":
@@ -215,12 +251,19 @@ def _digresses(clause: Tokens, token: Token, rest: Tokens) -> bool:
     if is_purpose and (has(clause, Role.NEGATION) or is_lone_option):
         # In "never use retries to hide a bug" and "use tabs to group it", the purpose says what.
         return clause[-1].role is Role.COMMA
-    if token.text == "to" and named and rest[1:] and is_verb(rest[0]):
-        is_noun = rest[0].meaning in words.standalone | words.generic or rest[0].text.endswith(
-            "ing"
-        )
-        return not is_noun and not has(clause[-2:], Role.CONSENT)
-    return token.role in (Role.REASON, Role.EVEN)
+    if (
+        token.text == "to"
+        and named
+        and rest[1:]
+        and is_verb(rest[0])
+        and clause[0].text not in ("set", "configure")
+    ):
+        is_noun = rest[0].meaning in words.standalone | words.generic
+        return not (is_noun or is_gerund(rest[0]) or has(clause[-2:], Role.CONSENT))
+    return token.role in (Role.REASON, Role.EVEN) or token.text.startswith("and ")
+
+
+_DIGRESSING = frozenset({Role.EXAMPLE, Role.REASON, Role.TOWARD, Role.EVEN, Role.ONLY})
 
 
 def _set_in(clause: list[Token], setting: Tokens) -> list[Token]:
@@ -239,20 +282,21 @@ def _starts_anew(clause: Tokens, token: Token, rest: Tokens) -> bool:
     if token.role is Role.TURN:
         return not is_stance_only(clause) or not clause
     if token.text == "so" and rest:
-        return is_verb(rest[0]) or rest[0].role in (
-            Role.NEGATION,
-            Role.DUTY,
-            Role.LEAVE,
-            Role.CONSENT,
-        )
+        rules = has(rest[:1], Role.NEGATION, Role.DUTY, Role.LEAVE, Role.CONSENT)
+        is_result = bool(clause) and clause[-1].role is Role.COMMA
+        orders = is_verb(rest[0]) or rest[0].text == "no"
+        return rules or orders or (is_result and any(t.text in _ORDERING for t in rest[:4]))
     if token.role not in (Role.COMMA, Role.CONJUNCTION) or not (following := opening(rest)):
         return False
-    if not clause or (token.role is Role.COMMA and rest[0].text in _SUBJECTS):
+    if not clause or (token.role is Role.COMMA and _is_spliced(rest)):
         return True
+    if clause[-1].role is Role.FILLER and clause[-1].text in ("from", "to", "into"):
+        return False
     if following.role is Role.NEGATION and following.text in ("not", "never", "no"):
         # In "tabs, not spaces" the rival belongs to the clause.
         after = next(iter(rest[rest.index(following) + 1 :]), None)
         is_rule = clause[0].text == "no" or clause[-1].role is Role.ONLY
+        is_rule |= token.role is Role.COMMA and not _are_listed(clause)
         return bool(
             after
             and (following.text != "not")
@@ -261,10 +305,12 @@ def _starts_anew(clause: Tokens, token: Token, rest: Tokens) -> bool:
     if following.role in _RESTARTS:
         return has(clause, Role.TERM)
     terms = [t for t in clause if t.role is Role.TERM]
-    is_item = following.text.endswith("ing") or not has(
-        rest[rest.index(following) + 1 :], Role.TERM
-    )
+    its_object = rest[rest.index(following) + 1 :]
+    is_item = is_gerund(following) or not has(its_object, Role.TERM, Role.PRONOUN)
     in_list = token.role is Role.COMMA and has(clause, Role.NEGATION, Role.CONSENT)
+    if in_list and clause[0].text == "no" and is_verb(following) and not is_item:
+        # "No stars, report the errors" goes on with the remedy.
+        return following.meaning not in lexicon().modifiers or len(rest) > 3
     # In "no tests that sleep and retry forever", both verbs are the relative clause's.
     is_bound = has(clause, Role.CONDITION) or (is_relative and has(clause, Role.NEGATION))
     # In "never log, commit or print secrets", the verbs share one object.
@@ -273,7 +319,16 @@ def _starts_anew(clause: Tokens, token: Token, rest: Tokens) -> bool:
     shares_limit = token.text == "or" and has(clause, Role.NEGATION) and has(rest, *_LIMITS)
     is_joined = is_bound or awaits_object or (shares_limit and not has(clause, *_LIMITS))
     is_free = not (is_item or in_list or token.text == "/" or is_joined)
-    return len(terms) > 1 and is_free and opens_order(clause, rest[rest.index(following) :])
+    is_chosen = token.role is Role.COMMA and has(clause, Role.DUTY) and any(t.option for t in terms)
+    is_whole = len(terms) > 1 or is_chosen
+    return is_whole and is_free and opens_order(clause, rest[rest.index(following) :])
+
+
+def _is_spliced(words: Tokens) -> bool:
+    """Tell a whole clause after a comma, as in "leave the file alone, the bot owns it"."""
+    own = words[: find(words, Role.COMMA, Role.CONJUNCTION, Role.PLACE, *_LIMITS)]
+    has_predicate = has(own[2:], Role.COPULA) or any(t.text in ("it", "them") for t in own[2:])
+    return words[0].text in _SUBJECTS or (words[0].role is Role.DETERMINER and has_predicate)
 
 
 def opens_order(earlier: Tokens, words: Tokens) -> bool:

@@ -1,17 +1,18 @@
 """Finds the action that a clause about consent is about."""
 
-from pytest_healthcheck.harness.gather.directives.clauses import is_verb
 from pytest_healthcheck.harness.gather.directives.words import (
     Role,
     Token,
     Tokens,
     find,
     has,
+    is_verb,
     lexicon,
     meanings,
 )
 
 _LINKS = (Role.PLACE, Role.TOWARD, Role.CONDITION)
+_NEEDS = ("need", "needs", "require", "requires")
 _APPROVER = ("by", "with", "from")
 
 
@@ -37,6 +38,8 @@ def _is_preparation(head: Tokens, tail: Tokens) -> bool:
 
 def _named_first(head: list[Token], tail: list[Token]) -> list[Token]:
     """Read "pushes need the owner's approval", and leave out who approves."""
+    needs = next((n for n, t in enumerate(head) if t.text in _NEEDS), 0)
+    head = head[:needs] if has(head[:needs], Role.TERM) else head
     if head[-1].meaning and any(token.text in _APPROVER for token in head[-3:-1]):
         head = head[:-1]
     while head and head[-1].role is not Role.TERM:

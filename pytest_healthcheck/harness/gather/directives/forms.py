@@ -2,15 +2,37 @@
 
 from itertools import pairwise
 
-from pytest_healthcheck.harness.gather.directives.clauses import is_inflected, is_verb
 from pytest_healthcheck.harness.gather.directives.stance import STANCE_ROLES
-from pytest_healthcheck.harness.gather.directives.words import Role, Token, Tokens, has, lexicon
+from pytest_healthcheck.harness.gather.directives.words import (
+    Role,
+    Token,
+    Tokens,
+    has,
+    is_gerund,
+    is_inflected,
+    is_verb,
+    lexicon,
+    meanings,
+)
 
 _SUBORDINATE = (Role.CONDITION, Role.AFTER, Role.BEFORE, Role.WITHOUT, Role.EXCEPTION)
+_THINGS = ("it", "they", "this", "these")
 _RELATIVE = ("that", "where")
 _DESCRIBING = ("does not", "do not", "can", "can not", "will not", "not", "no", "nothing")
 _ELLIPTIC = ("should not", "must not", "does not", "do not", "can not", "may not")
-_PLACING = ("go", "live", "belong", "use", "follow")
+_PLACING = (
+    "go",
+    "live",
+    "belong",
+    "use",
+    "follow",
+    "reside",
+    "carry",
+    "come with",
+    "start",
+    "end",
+    "run",
+)
 _LONGEST_SUBJECT = 6
 
 
@@ -34,28 +56,55 @@ def is_order(clause: Tokens) -> bool:
     ):
         return False
     lead, first, rest = main[:at], main[at], main[at + 1 :]
-    if lead and lead[0].text in ("they", "these", "this", "those") and not has(lead, *STANCE_ROLES):
-        return False
-    if [token.text for token in lead] in (["they", "do not"], ["it", "does not"]):
-        return False
-    # In "code may change; tests should not", the verb is left out.
-    if clause[-1].text in _ELLIPTIC or (lead and lead[0].text == "one") or _is_bare_list(clause):
+    if _is_remark(clause, lead):
         return False
     has_predicate = has(rest, Role.COPULA) or any(t.text in ("must", "should") for t in rest)
     if has(lead, *STANCE_ROLES) and not has_predicate:
         return _governs(lead, first)
     if not has_predicate and not has(lead, Role.DETERMINER, Role.EVERY, Role.PLACE):
         if is_verb(first) or first.text == "uses":
-            return not first.text.endswith("ing") or has(clause, *STANCE_ROLES)
+            return not is_gerund(first) or has(clause, *STANCE_ROLES)
         # A verb that stands in no list shows by the article after it.
-        if has(rest[:1], Role.DETERMINER, Role.EVERY) and not first.text.endswith("s"):
+        has_object = has(rest[:1], Role.DETERMINER, Role.EVERY)
+        if has_object and not first.text.endswith("s"):
             return True
-    if _is_passive(rest) and not has(clause, *STANCE_ROLES):
+    # "SwiftUI only" and "Hilt, in all modules" name what is to be used.
+    is_chosen = not (lead or has_predicate or has(rest[:1], Role.TERM)) and (
+        first.name or first.option
+    )
+    is_chosen = is_chosen and has(rest[:3], Role.ONLY, Role.EVERY, Role.ABSOLUTE)
+    if (is_chosen or _is_passive(rest)) and not has(clause, *STANCE_ROLES):
         return True
     # "Secrets go in the vault".
-    if not has_predicate and any(token.text in _PLACING for token in rest[:3]):
+    if not has_predicate and any(map(_is_placing, rest[:3])):
         return not has(clause, *STANCE_ROLES) or _has_ruling_predicate(clause, at)
     return _has_ruling_predicate(clause, at)
+
+
+def _is_remark(clause: Tokens, lead: Tokens) -> bool:
+    """``lead`` is what stands before the first term."""
+    said = [token.text for token in lead[:3]]
+    if said and said[0] in ("they", "these", "this", "those") and not has(lead, *STANCE_ROLES):
+        return True
+    if said[1:] and said[0] in _THINGS and said[1] in (*_DESCRIBING, "may"):
+        return True
+    if said[:1] == ["one"] or said in (["there", "is", "no"], ["there", "are", "no"]):
+        return True
+    # In "code may change; tests should not", the verb is left out.
+    return clause[-1].text in _ELLIPTIC or _is_bare_list(clause)
+
+
+def may_be_order(clause: Tokens) -> bool:
+    """Tell a clause whose first word may be a verb that stands in no list: "weld loose seams"."""
+    if len(meanings(clause)) < 3 or has(clause, Role.COPULA, Role.COLON, *STANCE_ROLES):
+        return False
+    first = clause[0]
+    is_bare = not (first.name or is_inflected(first) or is_gerund(first))
+    return is_bare and first.role is clause[1].role is Role.TERM
+
+
+def _is_placing(token: Token) -> bool:
+    return token.meaning in _PLACING and not token.text.endswith(("ed", "ing"))
 
 
 def is_afterthought(clause: Tokens) -> bool:
@@ -77,7 +126,7 @@ def _is_passive(rest: Tokens) -> bool:
     return any(
         one.text in ("is", "are", "be")
         and other.meaning in lexicon().verbs
-        and other.text[-1] in "dnt"
+        and other.text.partition(" ")[0][-1] in "dnt"
         for one, other in pairwise(rest[:_LONGEST_SUBJECT])
     )
 
@@ -86,7 +135,9 @@ def _governs(lead: Tokens, first: Token) -> bool:
     """Tell "never commit" from the fragments "never committed" and "optional, lower case"."""
     if lead[-1].text in ("optional", "required", "expected", "not") or lead[-1].role is Role.COMMA:
         return is_verb(first) or has(lead, Role.CONSENT)
-    return not (is_inflected(first) and lead[-1].text in ("never", "always", "must", "be"))
+    is_finite = is_inflected(first) and (first.meaning in lexicon().verbs or first.text[-1] == "d")
+    is_agent = lead[0].text in ("claude", "the agent", "the assistant")
+    return is_agent or not (is_finite and lead[-1].text in ("never", "always", "must", "be"))
 
 
 def _has_ruling_predicate(clause: Tokens, subject: int) -> bool:
@@ -105,7 +156,7 @@ def _has_ruling_predicate(clause: Tokens, subject: int) -> bool:
         is_verdict = not has(after, Role.TERM) and not has(before[-1:], Role.COPULA)
         return is_passive or is_verdict or has(after, Role.CONSENT, Role.ALONE)
     if token.role in (Role.DUTY, Role.NEGATION, Role.NEEDLESS) or token.text.endswith(
-        ("may", " to")
+        ("may", " to", "belong", "no place")
     ):
         return True
     light = all(t.meaning in lexicon().light for t in main_part(after)[:1] if t.meaning)

@@ -2,8 +2,9 @@
 
 from itertools import pairwise, takewhile
 
-from pytest_healthcheck.harness.gather.directives.actions import phrases_of
-from pytest_healthcheck.harness.gather.directives.clauses import is_verb, opening
+from pytest_healthcheck.harness.gather.directives.actions import terms_of
+from pytest_healthcheck.harness.gather.directives.clauses import opening
+from pytest_healthcheck.harness.gather.directives.pronouns import resolved
 from pytest_healthcheck.harness.gather.directives.stance import STANCE_ROLES
 from pytest_healthcheck.harness.gather.directives.words import (
     Role,
@@ -11,6 +12,8 @@ from pytest_healthcheck.harness.gather.directives.words import (
     Tokens,
     find,
     has,
+    is_inflected,
+    is_verb,
     lexicon,
     meanings,
     term,
@@ -18,24 +21,49 @@ from pytest_healthcheck.harness.gather.directives.words import (
 
 _NEVER, _IN = Token(Role.NEGATION, "never"), Token(Role.PLACE, "in")
 _RULINGS = (Role.NEGATION, Role.BAN, Role.LEAVE, Role.DUTY, Role.NEEDLESS)
+_AMBIGUOUS = frozenset({Role.RESERVED, Role.BAN, Role.OMISSION, Role.CONSENT})
 _EDGES = ("start", "begin", "end", "finish", "prefix")
+_OUT = ("out of", "off", "off of", "stay out of", "stays out of", "stay off")
+_GIT = ("git", "repo", "repository")
+_PHRASAL = (
+    (("turn", "switch", "keep", "leave", "be"), ("on",), "enable"),
+    (("turn", "switch", "keep", "be"), ("off",), "disable"),
+    (("leave",), ("in", "place"), "keep"),
+    (("leave",), ("where", "it", "is"), "keep"),
+    (("leave",), ("where", "they", "are"), "keep"),
+    (("add",), ("to", "`.gitignore`"), "gitignore"),
+    (("add",), ("to", ".gitignore"), "gitignore"),
+)
+_LAST_WORDS = frozenset(ending[-1] for _, ending, _ in _PHRASAL)
 _KEEPING = ("edit", "treat", "leave", "keep")
 
 
 def plain_form(clause: list[Token], earlier: Tokens) -> list[Token]:
     """``earlier`` is the clause before, to which a pronoun may refer."""
-    clause = _custom(_resolved(_without_topic(clause), earlier))
-    clause = [token for at, token in enumerate(clause) if not (at and _adds_nothing(clause, at))]
-    clause = _edged_with(clause)
+    clause = _custom(resolved(_without_topic(clause), earlier))
+    kinds = lexicon().kinds
+    clause = [
+        token
+        for at, token in enumerate(clause)
+        if not (
+            at and (token.meaning in kinds or token.text == "other") and _adds_nothing(clause, at)
+        )
+    ]
+    clause = _phrasal(_edged_with(clause))
     if not has(clause, *STANCE_ROLES, Role.WITHOUT, Role.SOURCE):
         return clause
-    clause = [term(t.text) if _is_plain_word(clause, at) else t for at, t in enumerate(clause)]
+    clause = [
+        term(token.text) if token.role in _AMBIGUOUS and _is_plain_word(clause, at) else token
+        for at, token in enumerate(clause)
+    ]
     for rewrite in (
         _asking_as_action,
         _approving_as_action,
+        _reserved,
         _changes_to,
         _not_needed,
         _kept_out,
+        _in_git,
         _untouchable,
         _bare_verb,
         _doing_without,
@@ -50,7 +78,7 @@ def _adds_nothing(clause: Tokens, at: int) -> bool:
     if token.text == "other":
         return before.text == "any" and has(clause[at - 2 : at - 1], Role.CONJUNCTION)
     is_last = not any(t.meaning and not t.text.endswith("ed") for t in clause[at + 1 : at + 2])
-    return token.meaning in lexicon().kinds and "`" in before.text and not token.name and is_last
+    return "`" in before.text and not token.name and is_last
 
 
 def _edged_with(clause: list[Token]) -> list[Token]:
@@ -68,17 +96,42 @@ def _edged_with(clause: list[Token]) -> list[Token]:
     return [*clause[:verb], term("include"), *edge, _IN, *clause[verb + 1 : link]]
 
 
+def _phrasal(clause: list[Token]) -> list[Token]:
+    """Give one verb for "turn X off", "leave X in place" and "add X to .gitignore"."""
+    at = find(clause, Role.TERM, Role.COPULA)
+    if not clause[at + 1 :] or clause[-1].text not in _LAST_WORDS:
+        return clause
+    for verbs, ending, meaning in _PHRASAL:
+        size = len(ending)
+        if tuple(token.text for token in clause[-size:]) != ending:
+            continue
+        if clause[at].text in verbs:
+            return [*clause[:at], term(meaning), *clause[at + 1 : -size]]
+        if "be" in verbs and has(clause[:-size][-1:], Role.COPULA) and has(clause, Role.DUTY):
+            return [*clause[:-size], Token(Role.TERM, f"{meaning}d", meaning)]
+    return clause
+
+
 def _is_plain_word(clause: Tokens, at: int) -> bool:
     """Tell a word that takes no stance here, as in "report to the user" or "list anti-patterns"."""
     token, before = clause[at], clause[:at]
     if token.role is Role.RESERVED:
+        if token.text.startswith("reserved"):
+            return not (has(clause[at:], Role.PERSON) or meanings(clause[at:]) & lexicon().people)
         return token.text.startswith("to ") and "leave" not in meanings(before)
     if token.text.startswith("anti") and token.role is Role.BAN:
         return not has(clause, Role.COPULA) and has(before, Role.TERM)
     if token.role is Role.BAN:
         return has(before[-1:], Role.TERM) and is_verb(before[0]) and before[0].text[-3:] != "ing"
     if token.text in ("skipped", "omitted", "bypassed"):
-        return not has(before, Role.COPULA)
+        return not has(before, Role.COPULA) or any(other.text == "can" for other in before)
+    if token.role is Role.OMISSION:
+        # "Never delete or skip tests" bans both, and an "auth bypass" is a thing.
+        is_listed = has([*before[-1:], *clause[at + 1 : at + 2]], Role.COMMA, Role.CONJUNCTION)
+        is_noun = token.text == "bypass" and has(before[-1:], Role.TERM)
+        return is_noun or (is_listed and has(before, Role.NEGATION) and any(map(is_verb, clause)))
+    if token.text == "check with":
+        return any(other.name or other.option for other in clause[at + 1 : at + 2]) and at > 0
     if token.text == "confirm" and has(clause[at + 1 : at + 2], Role.DETERMINER):
         return not any(other.text in ("first", "with") for other in clause[at:])
     if token.text != "confirm" or has(clause, Role.BEFORE, Role.PERSON):
@@ -99,28 +152,27 @@ def _without_topic(clause: list[Token]) -> list[Token]:
     words = lexicon()
     narrows = meanings(topic) & (words.areas.keys() | words.headings["situations"])
     needed = has(said, Role.NUMBER, Role.PRONOUN) or any(token.option for token in said)
+    own = terms_of(said)
+    lacks_object = len(own) == 1 and own <= words.verbs and has(said, Role.NEGATION)
+    if lacks_object and not needed and any(is_inflected(t) for t in topic[-2:] if t.meaning):
+        # "API keys: never commit" names the object first.
+        at = find(said, Role.TERM) + 1
+        return [*said[:at], *(token for token in topic if token.meaning), *said[at:]]
     return clause if narrows or needed or any(token.name for token in topic) else said
 
 
-def _resolved(clause: list[Token], earlier: Tokens) -> list[Token]:
-    """Put what the condition or the clause before was about in the place of "it" or "them"."""
-    if clause[1:] and clause[-1].text in ("those", "these") and clause[-2].meaning:
-        return [*clause[:-1], term("it")]
-    at = next((n for n, token in enumerate(clause) if token.text in ("it", "them", "one")), 0)
-    if at > 1 and clause[at - 1].role is Role.TOWARD and len(meanings(clause[:at])) == 1:
-        # "Do not commit to it" names a place, if an unknown one.
-        return [*clause[:at], term("it"), *clause[at + 1 :]]
-    if not at or not clause[at - 1].meaning or len(meanings(clause[:at])) > 1:
+def _reserved(clause: list[Token]) -> list[Token]:
+    """Read "only the release manager may tag" as "never tag"."""
+    for at, token in enumerate(clause):
+        if token.text in ("reserved for", "reserved to") and token.role is Role.RESERVED:
+            return clause[: at + 1]
+        if token.role is Role.RESERVED and clause[at - 1].text == "left":
+            return [_NEVER, *clause[: find(clause, Role.COPULA)], *clause[at + 1 :]]
+    if not clause[1:] or clause[0].text != "only" or has(clause, Role.CONSENT):
         return clause
-    if any(token.role is Role.CONDITION or token.text == ":" for token in clause[at:]):
-        about = [token for token in clause[at:] if token.meaning]
-        return [*clause[:at], *about, *(t for t in clause[at:] if t.role in STANCE_ROLES)]
-    cut = next((n for n, token in enumerate(earlier) if token.role is Role.COPULA), len(earlier))
-    about = phrases_of(earlier[:cut])[0].tokens
-    about = about[1:] if about and is_verb(about[0]) else about
-    if not about and clause[at - 1].meaning not in lexicon().standalone:
-        about = [term("it")]
-    return [*clause[:at], *about, *clause[at + 1 :]]
+    at = find(clause, Role.LEAVE, Role.DUTY)
+    is_for_people = clause[at - 1].meaning in lexicon().people and not is_verb(clause[1])
+    return [_NEVER, *clause[at + 1 :]] if is_for_people and has(clause[at:], Role.TERM) else clause
 
 
 def _custom(clause: list[Token]) -> list[Token]:
@@ -130,7 +182,11 @@ def _custom(clause: list[Token]) -> list[Token]:
     if not has(clause[:1], Role.EVERY) or has(clause, *STANCE_ROLES, Role.COPULA):
         return clause
     for at, token in enumerate(clause[2:6], 2):
-        if token.meaning in lexicon().light and clause[at - 1].meaning:
+        is_third = (
+            token.meaning in lexicon().verbs and token.text[-1] == "s" and is_inflected(token)
+        )
+        is_finite = token.meaning in lexicon().light or (is_third and clause[0].text != "all")
+        if is_finite and clause[at - 1].meaning:
             return [*clause[:at], Token(Role.DUTY, "must"), *clause[at:]]
     return clause
 
@@ -195,20 +251,56 @@ def _not_needed(clause: list[Token]) -> list[Token]:
 def _kept_out(clause: list[Token]) -> list[Token]:
     """Read "keep secrets out of logs" as "never secrets in logs"."""
     first = opening([token for token in clause if token.role is not Role.DUTY])
-    if first and first.text in ("keep", "leave") and any(t.text == "out of" for t in clause):
-        return [_NEVER, *(_IN if t.text == "out of" else t for t in clause if t is not first)]
+    at = next((n for n, token in enumerate(clause) if token.text in _OUT), None)
+    if at is None or not first:
+        return clause
+    if first.text in ("keep", "leave") and clause[at - 2].text == "your":
+        # "Keep your fingers off the schema".
+        return [_NEVER, term("edit"), *clause[at + 1 :]]
+    is_order = first.text in ("keep", "leave") and not has(clause, Role.NEGATION)
+    if is_order or (clause[at].role is Role.NEGATION and has(clause[:at], Role.TERM)):
+        rest = [t for t in clause if t.role is not Role.DUTY and t.text not in ("keep", "leave")]
+        return [_NEVER, *(_IN if token.text in _OUT else token for token in rest)]
     return clause
+
+
+def _in_git(clause: list[Token]) -> list[Token]:
+    """Read "secrets do not belong in git" as "never commit secrets"."""
+    at = next((n for n, t in enumerate(clause) if t.text in _GIT), 0)
+    is_place = at and not has(clause[at + 1 : at + 2], Role.TERM)
+    is_place = is_place and (clause[at - 1].text in ("in", "into") or clause[at - 2].text == "in")
+    if not is_place or not has(clause, Role.NEGATION, Role.BAN) or has(clause, Role.CONSENT):
+        return clause
+    things = [t for t in clause[:at] if t.meaning and t.meaning not in lexicon().light]
+    if not things or is_verb(things[0]) or (clause[at].text != "git" and not has(clause, Role.BAN)):
+        return clause
+    return [_NEVER, term("commit"), *things, *clause[at + 1 :]]
 
 
 def _untouchable(clause: list[Token]) -> list[Token]:
     """Read "X is read-only" as "never edit X". What is off limits may also be an action."""
     at = next((n for n, token in enumerate(clause) if token.role is Role.UNTOUCHABLE), None)
+    if at == 0 and clause[0].text.endswith("hands off"):
+        return [_NEVER, *[term("edit")] * (not _is_command(clause[1:])), *clause[1:]]
     if at is None or has(clause, Role.NEGATION, Role.LEAVE) or has(clause[at + 1 :][:1], Role.TERM):
         return clause
     first = opening(clause)
-    if not has(clause[:at], Role.COPULA, Role.COMMA) and not meanings(clause[:at]) & {*_KEEPING}:
+    if (
+        not has(clause[:at], Role.COPULA)
+        and not has(clause[at - 1 : at], Role.COMMA)
+        and not meanings(clause[:at]) & {*_KEEPING}
+    ):
         return clause
     rest = [t for t in clause if t.role not in (Role.UNTOUCHABLE, Role.COPULA) and t.text != "as"]
-    if clause[at].text == "off limits" and first and meanings(rest) & lexicon().verbs:
+    if (
+        clause[at].text == "off limits"
+        and first
+        and (meanings(rest) & lexicon().verbs or _is_command(rest))
+    ):
         return [_NEVER, *rest]
     return [_NEVER, term("edit"), *(token for token in rest if token.meaning not in _KEEPING)]
+
+
+def _is_command(words: Tokens) -> bool:
+    code = [token.text for token in words if "`" in token.text]
+    return len(code) > 1 or any(word.startswith("`-") for word in code)

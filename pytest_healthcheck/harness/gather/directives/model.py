@@ -50,6 +50,9 @@ class Action:
     """The terms of what it is done with."""
     names: Terms = NO_TERMS
     """The terms of its core that are code, proper nouns or known tools."""
+    verb: str = ""
+    head: str = ""
+    """The last noun of its object: "branch" is that of "delete merged feature branches"."""
     at_home: bool = False
     """It names a place in generic words only, as in "in the repository"."""
 
@@ -95,6 +98,13 @@ class Amount:
     bound: Literal["most", "least", "exactly"]
     value: tuple[float, ...]
     """Several numbers, for a version."""
+    unit: str = ""
+    """Time and size are each one unit, to which the value is converted."""
+    per: Terms = NO_TERMS
+    exclusive: bool = False
+    """It says "every" or "always"."""
+    is_bare: bool = False
+    """It is neither a limit nor a well-known setting."""
 
 
 Directive = Order | Pick | Amount

@@ -57,11 +57,21 @@ class Scope:
         )
 
     @property
+    def folder(self) -> str:
+        """The one folder that holds all its files."""
+        folders = {fixed_folder(glob) for glob in self.globs}
+        return f"{min(folders)}/" if len(folders) == 1 and all(folders) else ""
+
+    @property
+    def named(self) -> Terms:
+        """The words of its paths."""
+        return path_words(" ".join(self.globs))
+
+    @property
     def is_special(self) -> bool:
         """Its files are tests, scripts or the like."""
-        words = lexicon()
-        said = meanings(words.tokens(re.sub(r"[\W_]+", " ", " ".join(self.globs))))
-        return bool(said & (words.headings["folders"] | words.headings["situations"]))
+        headings = lexicon().headings
+        return bool(self.named & (headings["folders"] | headings["situations"]))
 
     def contains(self, other: "Scope") -> bool:
         """Tell whether it covers some of the other's files."""
@@ -80,6 +90,10 @@ def scope_of(paths: Iterable[str]) -> Scope:
         return Scope()
     extensions = word_lists("meanings")["extensions"]
     return Scope(globs, frozenset(filter(None, (extensions.get(g.split(".")[-1]) for g in globs))))
+
+
+def path_words(path: str) -> Terms:
+    return meanings(lexicon().tokens(re.sub(r"[\W_]+", " ", path)))
 
 
 def _sample(glob: str) -> str:

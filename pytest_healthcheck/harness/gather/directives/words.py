@@ -1,11 +1,10 @@
 """Turns text into tokens: phrases with a grammatical role, and terms with one meaning each."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import cache, lru_cache
-from operator import attrgetter
 from typing import NamedTuple
 
 from pytest_healthcheck.harness.gather.english import phrases, stem, word_lists
@@ -82,6 +81,8 @@ class Choice:
     unless: frozenset[str]
     by_area: bool
     of_things: bool
+    is_plain: bool = False
+    """It is a bare set of rivals, whose members often serve side by side."""
 
 
 _PUNCTUATION = {
@@ -96,36 +97,42 @@ _PUNCTUATION = {
     **dict.fromkeys(("→", "->", "=>"), Role.COLON),
     **dict.fromkeys(".!?", Role.STOP),
 }
-_ROLE = attrgetter("role")
-_NUMBERS = {"two": "2", "three": "3", "four": "4", "five": "5", "eight": "8", "ten": "10"}
+_COUNTING = "two three four five six seven eight nine ten eleven twelve"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_NUMBERS = {
+    "twice": "2",
+    **{word: str(value) for value, word in enumerate(_COUNTING.split(), 2)},
+    **{word: f"{value}0" for value, word in enumerate(_TENS.split(), 2)},
+}
 _PIECE = re.compile(
     r"""`[^`]+`
       | (?<!\w)--?[a-z][\w-]*                      # an option
       | (?<![\w.])[\w.@~*-]*/[\w./*@-]*[\w/*]      # a path, or words joined by a slash
       | (?<![\w.])[\w.-]+/(?!\w)
       | \d+(?:[.,]\d+)*
-      | (?<!\w)(?:[Rr]e-|\.)?\w+(?:\.\w+)*(?:\+\+|\#)?
+      | (?<=\d)(?:m?s|min|h|[kKMG][bB]|px)\b        # a unit
+      | (?<!\w)(?:[Rr]e-|[Nn]on-|\.)?\w+(?:\.\w+)*(?:\+\+|\#)?
       | [-=]>|[<>]=?|(?<=\s)(?:--?|=)(?=\s)|[,:;()—–|·→.!?%&+≤≥/❌🚫⛔✗✘✅✓✔]""",
     re.VERBOSE,
 )
-_CONTRACTED = re.compile(r"['’]|\.[gGeE]\b|annot|ANNOT")
-_REWRITES = [
-    (re.compile(pattern, re.IGNORECASE), replacement)
-    for pattern, replacement in (
-        (r"\b(?:can['’]t|cannot)\b", "can not"),
-        (r"\bwon['’]t\b", "will not"),
-        (r"n['’]t\b", " not"),
-        (r"\b(it|that|there)['’]s\b", r"\1 is"),
-        (r"['’]re\b", " are"),
-        (r"['’](?:ll|ve|d|m)\b", ""),
-        (r"(?<=\w)['’](?=t?s\b)", ""),
-        (r"\b(e)\.(g)\.?|\b(i)\.(e)\.", r"\1\2\3\4"),
-    )
-]
+_SETTING = re.compile(r"(?<=\w) ?[=:] ?(?=\d+$)")
+"""What parts a name from its number, as in ``retries=0``."""
+_MAYBE_SHORT = re.compile(r"['’]|\.[gGeE]\b|annot|ANNOT")
+_SHORT = re.compile(
+    r"""\b(?:can't|cannot|won't|it's|that's|there's)\b | \b(?:e\.g\.?|i\.e\.)
+      | (?:n't|'re|'ll|'ve|'d|'m|(?<!\w)'em)\b | (?<=\w)'(?=t?s\b)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_SPELT_OUT = {
+    **{"can't": "can not", "cannot": "can not", "won't": "will not", "n't": " not"},
+    **{"it's": "it is", "that's": "that is", "there's": "there is", "'re": " are"},
+    **{"'em": "them", "e.g": "eg", "e.g.": "eg", "i.e.": "ie"},
+}
 
 
+@cache
 def _key(phrase: str) -> tuple[str, ...]:
-    return tuple(stem(word.strip("`")) for word in phrase.split())
+    return tuple(map(stem, phrase.replace("`", "").split()))
 
 
 class Lexicon:
@@ -133,15 +140,18 @@ class Lexicon:
 
     def __init__(self) -> None:
         grammar, words, choices = map(word_lists, ("grammar", "meanings", "choices"))
+        rivals = choices["rivals"]
+        choices = {name: choice for name, choice in choices.items() if name != "rivals"}
         self.answers = {
             phrase: answer == "yes"
             for answer, listed in grammar["answers"].items()
             for phrase in phrases(listed)
         }
         self._roles = {
-            tuple(phrase.split()): Role[role.upper()]
-            for role, listed in grammar["roles"].items()
-            for phrase in phrases(listed)
+            tuple(phrase.split()): role
+            for role in Role
+            for phrase in grammar["roles"].get(role.name.lower(), "").split(",")
+            if phrase
         }
         self._meanings = {
             _key(phrase): meaning
@@ -154,10 +164,18 @@ class Lexicon:
             for option, listed in choice["options"].items()
             for phrase in phrases(listed)
         }
+        for name, listed in rivals.items():
+            for spellings in (phrases(option.replace("|", ",")) for option in phrases(listed)):
+                first = _key(spellings[0])
+                for key in map(_key, spellings):
+                    self._meanings.setdefault(key, self._meanings.get(first, "-".join(first)))
+                    self._options.setdefault(key, (name, spellings[0]))
         self._as_code = {
             _key(phrase)
             for choice in choices.values()
-            for phrase in phrases(",".join(choice["options"].values()))
+            for listed in choice["options"].values()
+            if "`" in listed
+            for phrase in phrases(listed)
             if phrase.startswith("`")
         }
         self._known_token = lru_cache(maxsize=20_000)(self._token)
@@ -165,10 +183,12 @@ class Lexicon:
         self.areas = self._classes(words["areas"])
         self.verbs = self._terms(words["verbs"]).union(self.light)
         self.standalone = self._terms(words["standalone"])
+        self.transitive = self.verbs - self.standalone
         self.modifiers = self._terms(words["modifiers"])
         self.kinds = self._terms(words["kinds"])
         self.vague = self._terms(words["vague"])
         self.generic = self._terms(words["generic"])
+        self.abstract = self._terms(words["abstract"])
         self.records = self._terms(words["records"])
         self.narrowing = self._terms(words["narrowing"])
         self.qualities = self._terms(words["qualities"])
@@ -179,7 +199,16 @@ class Lexicon:
         self.measures = self._terms(words["measures"])
         self.settings = self._terms(words["settings"])
         self.headings = {kind: self._terms(listed) for kind, listed in words["headings"].items()}
+        self.untopical = self.generic | self.headings["topics"] | self.headings["actions"]
         self.implied = {word: self._terms(listed) for word, listed in words["implied"].items()}
+        self.covers = {word: self._terms(listed) for word, listed in words["covers"].items()}
+        self.numbered = self._terms(words["numbered"])
+        self.undoing = self._terms(words["undoing"])
+        self.tooling = self._terms(words["tooling"])
+        self.people = self._terms(words["people"])
+        self.blanket = self._terms(words["blanket"])
+        self.neutral = self._terms(words["neutral"])
+        none: frozenset[str] = frozenset()
         self.choices: Mapping[str, Choice] = {
             name: Choice(
                 self._terms(choice["about"]),
@@ -189,43 +218,42 @@ class Lexicon:
                 choice.get("of-things", False),
             )
             for name, choice in choices.items()
+        } | {
+            name: Choice(self._terms(name.replace("-", ",")), none, none, True, False, True)
+            for name in rivals
         }
-        keys = (
-            *(tuple(map(stem, words)) for words in self._roles),
-            *self._meanings,
-            *self._options,
-        )
+        keys = [tuple(map(stem, words)) for words in self._roles if words[1:]]
+        keys += [key for key in (*self._meanings, *self._options) if key[1:]]
         # By its first two words, the length of the longest phrase that starts so.
         self._longest = {key[:2]: len(key) for key in sorted(keys, key=len)}
 
     def _terms(self, listed: str) -> frozenset[str]:
-        return frozenset(self._meanings.setdefault(_key(term), term) for term in phrases(listed))
+        return frozenset([self._meanings.setdefault(_key(term), term) for term in phrases(listed)])
 
     def _classes(self, table: Mapping[str, str]) -> dict[str, str]:
         return {term: name for name, listed in table.items() for term in self._terms(listed)}
 
     def tokens(self, text: str) -> list[Token]:
-        pieces = list(_pieces(text))
-        words = tuple(word for word, _ in pieces)
-        stems = tuple(stem(word.strip("`")) for word in words)
+        if not (pieces := _pieces(text)):
+            return []
+        words, stems, names = zip(*pieces, strict=True)
         tokens, at = [], 0
         while at < len(words):
-            size = self._span(words, stems, at)
-            tokens.append(
-                self._known_token(words[at : at + size], stems[at : at + size], pieces[at][1])
-            )
-            at += size
+            end = self._end(words, stems, at) if stems[at : at + 2] in self._longest else at + 1
+            tokens.append(self._known_token(words[at:end], stems[at:end], names[at]))
+            at = end
         return tokens
 
-    def _span(self, words: tuple[str, ...], stems: tuple[str, ...], at: int) -> int:
-        """Give the length of the longest phrase that starts here."""
-        for end in range(
-            min(at + self._longest.get(stems[at : at + 2], 1), len(words)), at + 1, -1
-        ):
+    def meaning_of(self, word: str) -> str:
+        return str(self._meanings.get((stem(word),), stem(word)))
+
+    def _end(self, words: tuple[str, ...], stems: tuple[str, ...], at: int) -> int:
+        """Give the end of the longest phrase that starts here."""
+        for end in range(min(at + self._longest[stems[at : at + 2]], len(words)), at + 1, -1):
             key = stems[at:end]
             if words[at:end] in self._roles or key in self._meanings or key in self._options:
-                return end - at
-        return 1
+                return end
+        return at + 1
 
     def _token(self, words: tuple[str, ...], stems: tuple[str, ...], name: bool) -> Token:
         if words in self._roles:
@@ -244,26 +272,38 @@ def _unknown(word: str, stemmed: str, name: bool) -> Token:
     word = _NUMBERS.get(word, word)
     if word[0].isdecimal() and not name:
         return Token(Role.NUMBER, word, word)
+    if (value := word.strip("`")).isdecimal():
+        return Token(Role.NUMBER, value, value)
     return Token(Role.TERM, word, stemmed, name)
 
 
-def _pieces(text: str) -> Iterator[tuple[str, bool]]:
-    """Give each word in lower case, and whether it is a name. Code keeps its backticks."""
-    if _CONTRACTED.search(text):
-        for pattern, replacement in _REWRITES:
-            text = pattern.sub(replacement, text)
+def _pieces(text: str) -> list[tuple[str, str, bool]]:
+    """Give each word in lower case, its stem, and whether it is a name."""
+    if _MAYBE_SHORT.search(text):
+        text = _SHORT.sub(
+            lambda short: _SPELT_OUT.get(short[0].lower(), ""), text.replace("’", "'")
+        )
+    found: list[tuple[str, str, bool]] = []
     opening = True
     for piece in _PIECE.findall(text):
-        word = f"re{piece[3:]}".lower() if piece[:3] in ("re-", "Re-") else piece.lower()
-        if piece[0] == "`":
-            yield from ((f"`{_plain(part)}`", True) for part in word[1:-1].split())
-        elif "/" in word and word.replace("/", "").isalpha() and "/" not in (word[0], word[-1]):
-            yield from ((part, False) for part in re.split("(/)", word) if part)
-        elif len(word) > 1 and ("/" in word or "." in word) and not word.replace(".", "").isdigit():
-            yield _plain(word), True
-        else:
-            yield word, not opening and piece[0].isupper() and not piece.isupper()
-        opening = word in _PUNCTUATION
+        found += _words(piece, opening)
+        opening = piece in _PUNCTUATION
+    return found
+
+
+@lru_cache(maxsize=20_000)
+def _words(piece: str, opening: bool) -> tuple[tuple[str, str, bool], ...]:
+    """Code keeps its backticks."""
+    word = f"re{piece[3:]}".lower() if piece[:3] in ("re-", "Re-") else piece.lower()
+    if piece[0] == "`":
+        parts = map(_plain, _SETTING.sub(" ", word[1:-1]).split())
+        return tuple((f"`{part}`", stem(part), True) for part in parts)
+    if "/" in word and word.replace("/", "").isalpha() and "/" not in (word[0], word[-1]):
+        return tuple((part, stem(part), False) for part in re.split("(/)", word) if part)
+    if len(word) > 1 and ("/" in word or "." in word) and not word.replace(".", "").isdigit():
+        return ((_plain(word), stem(_plain(word)), True),)
+    is_proper = not opening and piece[0].isupper() and not piece.isupper()
+    return ((word, stem(word), is_proper or (piece[0].islower() and not piece.islower())),)
 
 
 def _plain(name: str) -> str:
@@ -276,16 +316,42 @@ def term(meaning: str) -> Token:
 
 
 def has(tokens: Tokens, *roles: Role) -> bool:
-    return not set(roles).isdisjoint(map(_ROLE, tokens))
+    for token in tokens:  # noqa: SIM110 (most of the reading time goes here, and any() is slower)
+        if token.role in roles:
+            return True
+    return False
 
 
 def find(tokens: Tokens, *roles: Role) -> int:
     """Give the index of the first token with one of the roles, or the length."""
-    return next((at for at, token in enumerate(tokens) if token.role in roles), len(tokens))
+    for at, token in enumerate(tokens):
+        if token.role in roles:
+            return at
+    return len(tokens)
 
 
 def meanings(tokens: Tokens) -> frozenset[str]:
-    return frozenset(token.meaning for token in tokens if token.meaning)
+    return frozenset([token.meaning for token in tokens if token.meaning])
+
+
+def is_inflected(token: Token) -> bool:
+    first = token.text.partition(" ")[0]
+    return first.endswith(("s", "ed")) and not first.endswith(("ss", "eed"))
+
+
+def is_gerund(token: Token) -> bool:
+    """Tell "pushing" from "bring"."""
+    return token.text.endswith("ing") and token.text not in ("bring", "ping", "string")
+
+
+def is_verb(token: Token) -> bool:
+    """Tell a verb in its base or -ing form. "Commits", "generated" and "validation" are none."""
+    is_known = token.meaning in lexicon().verbs and not token.name
+    return (
+        is_known
+        and not is_inflected(token)
+        and not token.text.endswith(("ation", "ption", "ssion"))
+    )
 
 
 @cache
