@@ -281,4 +281,6 @@ def _left_out(subjects: Iterable[str], why: str) -> Iterator[Note | Partial]:
 
 
 def _amount(size: int) -> str:
+    if size < 1000:
+        return f"{size:.0f} bytes"
     return f"{size / MB:.2f} MB" if size >= MB else f"{size / 1000:.0f} kB"

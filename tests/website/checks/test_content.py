@@ -209,10 +209,13 @@ def test_the_share_of_foreign_text(foreign, status):
         ("ja", main("庭は春の最初の週から Starlight で公開されています。"), "PASS"),
         ("ko", main("USB 포트에 연결된 프린터의 스캔 또는 복사 기능."), "PASS"),
         ("fr", main("Langues Disponibles: en | es | fr | tr | zh-cn"), "PASS"),
+        ("en", main("Langues Disponibles: da | de | en | es | fr | ja | ko | tr | el"), "PASS"),
+        ("ja", main("東京都港区北青山三丁目 株式会社山田商店 代表取締役 山田太郎 " * 4), "PASS"),
+        ("ja", main("我们的花园从春天的第一周开始对外开放，这是一年里最美的时候。" * 3), "FAIL"),
         ("", main(ENGLISH), "SKIP"),
         ("kw", main(ENGLISH), "SKIP"),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_language(lang, body, status):
     assert judge_site(content.language, {"/": page(body, lang=lang)}).status.value == status

@@ -54,7 +54,7 @@ def robots(robots: Robots, sitemaps: Sitemaps, profiles: Profiles | None, crawl:
         if _is_unknown(robots.answer):
             raise CheckError(f"/robots.txt {robots.answer.outcome}")
         how = _HTML_INSTEAD if robots.is_html else f"is missing: it {robots.answer.outcome}"
-        yield fail("missing", "/robots.txt", how)
+        yield fail("missing", "/robots.txt", how, fix="Serve /robots.txt with a Sitemap line.")
     elif address.is_preview and _blocks_everything(robots, address):
         yield Note("the preview blocks all robots, which says nothing of production")
         yield Partial()

@@ -60,7 +60,7 @@ def _other_language(paragraph: str, size: int, declared: str) -> str:
             return _of_other_script(paragraph, size, declared, languages)
     words = set(paragraph.lower().split())
     # A switcher's codes, such as "en es de", are common words too.
-    if max(map(len, words), default=0) <= 2:
+    if 3 * sum(len(word) > 2 for word in words) < len(words):
         return ""
     is_telling = size >= _LONG_ENOUGH_ALONE and words.isdisjoint(_common_words(declared))
     is_telling = is_telling and _is_prose(paragraph)
@@ -79,6 +79,9 @@ def _of_other_script(paragraph: str, size: int, declared: str, languages: list[s
     language = _detect(paragraph, declared)
     if declared not in languages:
         return language if language in languages else languages[0]
+    # Japanese names and addresses have no kana, and no Chinese particles either.
+    if language == "zh" and set(_table()["chinese-particles"]).isdisjoint(paragraph):
+        return ""
     words = set(paragraph.lower().split())
     is_sure = size >= _LONG_ENOUGH_ALONE or _is_backed(words, language, declared)
     return language if language in languages and is_sure else ""
