@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pytest_healthcheck.core.errors import ConfigError
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.result import Result
 from pytest_healthcheck.core.settings import MB
 from pytest_healthcheck.core.status import Status
@@ -35,7 +36,7 @@ class Known:
         return fingerprint(self.target, self.check, self.code, self.subject)
 
 
-@dataclass(frozen=True)
+@record
 class Baseline:
     entries: Mapping[str, Known] = field(default_factory=dict)
     """By fingerprint."""

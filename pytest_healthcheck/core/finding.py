@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.status import Status
 
 
@@ -71,7 +72,7 @@ class Measure:
 Findings = Iterator[Finding | Note | OutOf | Partial | Measure]
 
 
-@dataclass(frozen=True)
+@record
 class _Maker:
     status: Status
 

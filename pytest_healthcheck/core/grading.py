@@ -5,14 +5,15 @@ share. Grading sees only the findings that ignores and the baseline left.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from pytest_healthcheck.core.finding import Finding
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.schema import INTERNAL
 from pytest_healthcheck.core.status import Status, worst
 
 
-@dataclass(frozen=True)
+@record
 class ByCount:
     """Grades by the number of findings. Both thresholds are inclusive."""
 
@@ -27,7 +28,7 @@ class ByCount:
         return Status.WARN if count >= self.warn_at else Status.PASS
 
 
-@dataclass(frozen=True)
+@record
 class ByShare:
     """Grades by the percentage of the ``OutOf`` total. Both thresholds are exclusive."""
 

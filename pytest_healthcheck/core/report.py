@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import UTC, date, datetime
 
 from pytest_healthcheck.core.baseline import Known
 from pytest_healthcheck.core.evidence import Fact
 from pytest_healthcheck.core.gate import Gate
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.result import Result
 from pytest_healthcheck.core.status import Status, worst
 
 
-@dataclass(frozen=True)
+@record
 class TargetReport:
     suite: str
     name: str
@@ -31,7 +32,7 @@ class TargetReport:
         return worst(result.status for result in self.results)
 
 
-@dataclass(frozen=True)
+@record
 class Report:
     version: str
     gate: Gate

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from pytest_healthcheck.core.check import Effort
 from pytest_healthcheck.core.finding import Location, Measure
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.status import Status
 
 Gap = Literal["", "unavailable", "blocked", "not-run"]
@@ -43,7 +44,7 @@ class Reported:
         return f"{told} ({more})" if more else told
 
 
-@dataclass(frozen=True)
+@record
 class Result:
     id: str
     name: str

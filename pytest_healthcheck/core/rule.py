@@ -1,24 +1,24 @@
 """A check as the configuration tunes it: thresholds, severity and ignores."""
 
 import dataclasses
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any, Literal
 
 from pytest_healthcheck.core.check import Check
 from pytest_healthcheck.core.errors import ConfigError, did_you_mean
 from pytest_healthcheck.core.grading import Grading
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.schema import keys_of, read_fields
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.core.status import Status
 
 
-@dataclass(frozen=True)
+@record
 class Severity:
     severity: Literal["fail", "warn", "off"] | None = None
 
 
-@dataclass(frozen=True)
+@record
 class Rule:
     check: Check
     thresholds: Any

@@ -1,17 +1,18 @@
 """Every setting. A field's kebab-case name is its configuration key and its option's suffix."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import date
 from pathlib import Path
 from typing import Literal
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.schema import INTERNAL
 
 MB = 1_000_000
 
 
-@dataclass(frozen=True)
+@record
 class Limits:
     """``[limits]``: bounds on our own work. Hitting one is never the target's FAIL."""
 
@@ -42,7 +43,7 @@ class Limits:
     """In one Markdown file of a harness."""
 
 
-@dataclass(frozen=True)
+@record
 class Ignore:
     """``[[ignore]]``: findings of a check whose subject matches a glob do not count."""
 
@@ -51,7 +52,7 @@ class Ignore:
     reason: str = ""
 
 
-@dataclass(frozen=True)
+@record
 class SiteSettings:
     """``[[sites]]``: one site, by address or by built folder."""
 
@@ -64,7 +65,7 @@ class SiteSettings:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
-@dataclass(frozen=True)
+@record
 class Tracker:
     """``[[trackers]]``: a tracker or a consent platform, beside those that are built in."""
 
@@ -84,7 +85,7 @@ class Tracker:
     """Loading it needs no consent. Its cookies, if it sets any, still do."""
 
 
-@dataclass(frozen=True)
+@record
 class Settings:
     """The command line over the configuration file over these defaults."""
 

@@ -3,8 +3,9 @@
 import codecs
 import errno
 import stat
-from dataclasses import dataclass
 from pathlib import Path
+
+from pytest_healthcheck.core.record import record
 
 # UTF-32 first: its little-endian mark starts with UTF-16's.
 _MARKS = (
@@ -28,7 +29,7 @@ class TooLarge(Unreadable):
     """A limit of our own stopped the reading, which is never the target's FAIL."""
 
 
-@dataclass(frozen=True)
+@record
 class Text:
     """A file's text, with ``\\n`` line ends and no byte-order mark, and how it was saved."""
 

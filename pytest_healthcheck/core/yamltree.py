@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 import yaml
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Limits
 
 _CHARACTERS_IN_A_VALUE = 20
@@ -26,7 +27,7 @@ class YamlLimit(YamlError):
     """A limit of our own stopped the parsing."""
 
 
-@dataclass(frozen=True)
+@record
 class Scalar:
     text: str
     line: int
@@ -38,13 +39,13 @@ class Scalar:
         return self.plain and self.text in ("", "~", "null", "Null", "NULL")
 
 
-@dataclass(frozen=True)
+@record
 class Items:
     items: tuple["Node", ...]
     line: int
 
 
-@dataclass(frozen=True)
+@record
 class Table:
     pairs: tuple[tuple[Scalar, "Node"], ...]
     """In the order written, after those merged with ``<<``. A repeated key stands twice."""

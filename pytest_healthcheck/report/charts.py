@@ -2,16 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from pytest_healthcheck.core.finding import Measure
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.result import Result
 from pytest_healthcheck.core.status import Status
 
 _CLOCKWISE = (Status.PASS, Status.WARN, Status.FAIL, Status.ERROR)
 
 
-@dataclass(frozen=True)
+@record
 class Span:
     """A part of a ring or a bar, in percent of its length."""
 
@@ -20,14 +20,14 @@ class Span:
     length: float
 
 
-@dataclass(frozen=True)
+@record
 class Ring:
     spans: tuple[Span, ...]
     passed: int
     judged: int
 
 
-@dataclass(frozen=True)
+@record
 class Scale:
     result: Result
     measure: Measure

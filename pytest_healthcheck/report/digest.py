@@ -1,8 +1,8 @@
 """Folds findings into what a person reads: one entry for each cause."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.report import Report, TargetReport
 from pytest_healthcheck.core.result import Reported, Result
 from pytest_healthcheck.core.status import Status, worst
@@ -12,7 +12,7 @@ _HEADINGS = {"seo": "SEO", "a11y": "Accessibility"}
 _SUBJECTS_NAMED = 3
 
 
-@dataclass(frozen=True)
+@record
 class Cluster:
     """A check's findings that share a code."""
 
@@ -58,7 +58,7 @@ def clusters(result: Result, findings: Iterable[Reported]) -> list[Cluster]:
     return [Cluster(result, code, tuple(found)) for code, found in by_code.items()]
 
 
-@dataclass(frozen=True)
+@record
 class Fault:
     """A check that warns or fails, without the findings that another check tells."""
 

@@ -4,10 +4,10 @@ import json
 import textwrap
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.rule import Rule
 
 _WIDTH = 96
@@ -17,7 +17,7 @@ _GENERATORS = ("hugo", "astro", "nextjs")
 _GENERATOR_OF = {"hugo": "hugo", "astro": "astro", "astro-starlight": "astro", "nextjs": "nextjs"}
 
 
-@dataclass(frozen=True)
+@record
 class Recipe:
     steps: tuple[str, ...]
     snippets: Mapping[str, str]

@@ -1,10 +1,10 @@
 """The fleet at a glance: a row for each agent, the counts, and each fault with its remedy."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.report import Report, TargetReport
 from pytest_healthcheck.core.result import Result
 from pytest_healthcheck.core.status import Status
@@ -25,7 +25,7 @@ _HEALTH: Mapping[Status, Health] = {
 }
 
 
-@dataclass(frozen=True)
+@record
 class AgentRow:
     name: str
     path: str | None
@@ -45,7 +45,7 @@ class AgentRow:
         return (self.name, *(_cell(self.checks.get(name)) for name in CHECKS), self.health)
 
 
-@dataclass(frozen=True)
+@record
 class Issue:
     target: str
     """An agent's name, or the registry's."""
@@ -56,7 +56,7 @@ class Issue:
     """Empty where the check itself broke."""
 
 
-@dataclass(frozen=True)
+@record
 class FleetOverview:
     timestamp: datetime
     registry: str | None

@@ -1,9 +1,9 @@
 """Sorts what was found into quick wins, tech debt and tools to install, with next steps."""
 
 import shlex
-from dataclasses import dataclass
 
 from pytest_healthcheck.core.check import Effort
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.report import Report
 from pytest_healthcheck.core.status import Status
 from pytest_healthcheck.report.digest import Fault, faults
@@ -15,7 +15,7 @@ NO_TECH_DEBT = "No tech debt: no new finding needs a larger change."
 NO_INSTALLS = "Nothing to install: no selected check lacks a tool."
 
 
-@dataclass(frozen=True)
+@record
 class Advice:
     check: str
     group: str
@@ -28,19 +28,19 @@ class Advice:
     """Why it is bigger than a quick win."""
 
 
-@dataclass(frozen=True)
+@record
 class Install:
     command: str
     unlocks: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Step:
     purpose: str
     command: str
 
 
-@dataclass(frozen=True)
+@record
 class Recommendations:
     quick_wins: tuple[Advice, ...]
     tech_debt: tuple[Advice, ...]

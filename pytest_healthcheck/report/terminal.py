@@ -1,9 +1,10 @@
 """The report as lines for a terminal."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.report import Report, TargetReport
 from pytest_healthcheck.core.result import Result
 from pytest_healthcheck.core.status import Status, worst
@@ -29,7 +30,7 @@ class Detail(Enum):
     FULL = auto()
 
 
-@dataclass(frozen=True)
+@record
 class Line:
     text: str = ""
     tone: str = ""

@@ -5,7 +5,6 @@ import re
 import shlex
 from argparse import Namespace
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import pytest
 
 from pytest_healthcheck import options
 from pytest_healthcheck.core.errors import ConfigError, did_you_mean
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Limits
 from pytest_healthcheck.core.textfile import Unreadable, read_text
 
@@ -34,7 +34,7 @@ _MARKER_TOKEN = re.compile(r"[()]|(?:not|and|or)(?![\w-])|([\w:+.\[\]\\/-]+)(?:\
 _REGISTRATION = re.compile(r"""["']markers["']\s*,\s*(?:line=)?\(?\s*["']+(\w+)["':(\s]""")
 
 
-@dataclass(frozen=True)
+@record
 class Activation:
     suites: tuple[str, ...] = ()
     """Asked for by name, so each needs a target and a selected check."""

@@ -1,10 +1,10 @@
 """The three checks of each agent."""
 
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from pytest_healthcheck.core.check import check
 from pytest_healthcheck.core.finding import Findings, Note, Partial, fail, warn
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.fleet.gather.access import Access
 from pytest_healthcheck.fleet.gather.layout import Layout
 from pytest_healthcheck.fleet.gather.links import Links
@@ -54,7 +54,7 @@ def accessible(access: Access) -> Findings:
         yield warn("no-version", VERSION_FILE, problem, fix=_RESTORE_VERSION)
 
 
-@dataclass(frozen=True)
+@record
 class OwnFiles:
     known_files: tuple[str, ...] = ()
     """Globs for more names that belong in the ``.aget/`` root."""

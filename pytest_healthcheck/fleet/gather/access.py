@@ -2,12 +2,12 @@
 
 import errno
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_healthcheck.core.errors import CheckError, Skip
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.core.textfile import Missing, TooLarge, Unreadable
 from pytest_healthcheck.fleet.gather.registry import Agent
@@ -19,7 +19,7 @@ from pytest_healthcheck.fleet.gather.version import (
 )
 
 
-@dataclass(frozen=True)
+@record
 class Obstacle:
     """The first step on the way from the entry to the version that could not be taken."""
 
@@ -29,7 +29,7 @@ class Obstacle:
     at: tuple[Location, ...] = ()
 
 
-@dataclass(frozen=True)
+@record
 class Access:
     obstacle: Obstacle | None = None
     declared: str = ""
@@ -40,7 +40,7 @@ class Access:
         return parse_version(self.declared)
 
 
-@dataclass(frozen=True)
+@record
 class Home:
     """The folder of an agent that is accessible."""
 

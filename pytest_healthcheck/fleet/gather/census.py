@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.core.textfile import Unreadable
 from pytest_healthcheck.fleet.gather.registry import Agent, Registry
@@ -22,13 +23,13 @@ class Member:
     version: Version | None
 
 
-@dataclass(frozen=True)
+@record
 class Census:
     members: tuple[Member, ...]
     """The agents that have a path and are not retired."""
 
 
-@dataclass(frozen=True)
+@record
 class Adoption:
     """The supervisor wants its agents to keep up with it."""
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.yamltree import Items, Node, Scalar, Table
 
 _NAME_KEYS = ("name", "agent_name", "alias")
@@ -28,7 +29,7 @@ class Entry:
         return self.status.casefold() in _RETIRED
 
 
-@dataclass(frozen=True)
+@record
 class _Listing:
     node: Node
     key: str

@@ -3,19 +3,19 @@
 import os
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Literal
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.fleet.gather.access import Home
 
 FolderState = Literal["filled", "empty", "missing", "unreadable"]
 
 
-@dataclass(frozen=True)
+@record
 class Layout:
     files: tuple[str, ...]
     """The names of the files in the ``.aget/`` root."""

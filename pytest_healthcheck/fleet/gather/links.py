@@ -2,10 +2,10 @@
 
 import errno
 import os
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.fleet.gather.access import Home
 
@@ -13,14 +13,14 @@ _SKIPPED = frozenset({".git", "node_modules", ".venv", "venv"})
 _ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
 
 
-@dataclass(frozen=True)
+@record
 class BrokenLink:
     path: str
     target: str
     loops: bool
 
 
-@dataclass(frozen=True)
+@record
 class Links:
     count: int
     broken: tuple[BrokenLink, ...]

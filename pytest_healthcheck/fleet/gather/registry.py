@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pytest_healthcheck.core.errors import ConfigError
 from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.core.suite import NoTarget
 from pytest_healthcheck.core.textfile import Unreadable, read_text
@@ -32,7 +33,7 @@ class Agent:
     listed_at: Location
 
 
-@dataclass(frozen=True)
+@record
 class Registry:
     file: str
     """Relative to the root, where it is inside it."""

@@ -1,11 +1,11 @@
 """L2, L3 and L10: routing covers the requests, in the project's words, with agents that exist."""
 
-from dataclasses import dataclass
 from difflib import get_close_matches
 
 from pytest_healthcheck.core.check import Effort, check
 from pytest_healthcheck.core.errors import Skip, did_you_mean
 from pytest_healthcheck.core.finding import Finding, Findings, Location, Note, fail, warn
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.harness.checks.review import REVIEWED, reviewed
 from pytest_healthcheck.harness.checks.unread import UNREAD, unread
 from pytest_healthcheck.harness.gather.english import mentions, stems, word_lists
@@ -19,7 +19,7 @@ _NO_ROUTING = "no routing table in the instructions or rules"
 _USER_FOLDERS = ("agents", "skills", "commands")
 
 
-@dataclass(frozen=True)
+@record
 class Coverage:
     categories: tuple[str, ...] = CATEGORIES
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from pytest_healthcheck.core.check import Effort, check
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.finding import Findings, Location, fail, warn
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.textfile import Missing
 from pytest_healthcheck.harness.checks.unread import (
     UNREAD,
@@ -206,7 +206,7 @@ def retro_folder_exists(harness: Harness, tree: Tree, ignore: GitIgnore) -> Find
     yield from _working_folder("Docs/_working/retro", harness, tree, ignore)
 
 
-@dataclass(frozen=True)
+@record
 class InstructionLines:
     claude_md_lines: int = 250
     rule_lines: int = 120
@@ -236,7 +236,7 @@ def instructions_are_short(harness: Harness, limits: InstructionLines) -> Findin
     yield from _longer_than(limits.agent_lines, agents)
 
 
-@dataclass(frozen=True)
+@record
 class SkillLines:
     skill_lines: int = 500
 

@@ -1,10 +1,9 @@
 """L5 to L7: the signs of a harness that nobody looks after."""
 
-from dataclasses import dataclass
-
 from pytest_healthcheck.core.check import Effort, check
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.finding import Findings, Note, warn
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.harness.checks.unread import UNREAD, unread
 from pytest_healthcheck.harness.gather.friction import Entry, Friction
@@ -44,7 +43,7 @@ def index_matches_wiki(
             yield warn("unlisted", page.path, f"is not in {INDEX}", at=page.at())
 
 
-@dataclass(frozen=True)
+@record
 class Freshness:
     max_age_days: int = 30
 
@@ -78,7 +77,7 @@ def documents_are_fresh(stamps: Stamps, settings: Settings, limits: Freshness) -
     yield Note(f"{len(stamps.by_document)} dated")
 
 
-@dataclass(frozen=True)
+@record
 class Recurrence:
     warn_at: int = 3
 

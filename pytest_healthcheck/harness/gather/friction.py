@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.harness.gather.blocks import Block
 from pytest_healthcheck.harness.gather.dates import iso_date_in
 from pytest_healthcheck.harness.gather.document import Document
@@ -25,7 +25,7 @@ _ENTRY = re.compile(
 _NO_FRICTION = ("WIN", "CATEGORY", "YYYY-MM-DD")
 
 
-@dataclass(frozen=True)
+@record
 class Entry:
     category: str
     day: date
@@ -33,7 +33,7 @@ class Entry:
     at: Location
 
 
-@dataclass(frozen=True)
+@record
 class Proposal:
     text: str
     day: date
@@ -45,7 +45,7 @@ class Proposal:
         return entry.day <= self.day and bool(re.search(rf"\b{name}\b", self.text))
 
 
-@dataclass(frozen=True)
+@record
 class Friction:
     documents: tuple[Document, ...]
     entries: tuple[Entry, ...]

@@ -2,9 +2,9 @@
 
 import json
 import re
-from dataclasses import dataclass
 from typing import Literal
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Limits
 from pytest_healthcheck.core.textfile import Text
 from pytest_healthcheck.core.yamltree import Items, Scalar, Table, YamlError, YamlLimit, parse_yaml
@@ -20,7 +20,7 @@ _NO_FIELDS = Table((), 1)
 State = Literal["absent", "valid", "repaired", "broken", "misplaced", "over-limit"]
 
 
-@dataclass(frozen=True)
+@record
 class Frontmatter:
     state: State = "absent"
     """``repaired`` is no valid YAML but loads; ``broken`` and ``misplaced`` do not load."""

@@ -1,17 +1,17 @@
 """The hooks of the settings files, and of the frontmatter of skills and agents."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.yamltree import Items, Node, Table
 from pytest_healthcheck.harness.gather.model import Harness
 
 
-@dataclass(frozen=True)
+@record
 class HookTable:
     """One ``hooks`` value as written, which may have any shape."""
 
@@ -21,7 +21,7 @@ class HookTable:
     """Locates the value under the given keys."""
 
 
-@dataclass(frozen=True)
+@record
 class Hooks:
     tables: tuple[HookTable, ...]
 

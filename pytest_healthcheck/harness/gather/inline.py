@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.harness.gather.parser import inline_tokens
 
 _MARKUP = re.compile(r"[`*_\[<&\\~\n]")
@@ -24,7 +25,7 @@ class Span:
     struck: bool = False
 
 
-@dataclass(frozen=True)
+@record
 class Inline:
     source: str
     """As written, without the markers of its heading, list or quote."""

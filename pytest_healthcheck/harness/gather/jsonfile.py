@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Limits
 from pytest_healthcheck.core.textfile import TooLarge, Unreadable
 
@@ -16,7 +17,7 @@ _TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[{}\[\],\n]|[^\s"{}\[\],:]+')
 _NOT_JSON = ("NaN", "Infinity", "-Infinity")
 
 
-@dataclass(frozen=True)
+@record
 class SyntaxFault:
     problem: str
     line: int

@@ -1,9 +1,9 @@
 """The parsed model of a harness, which the checks judge."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from pytest_healthcheck.core.errors import Skip
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.harness.gather.document import Document
 from pytest_healthcheck.harness.gather.jsonfile import JsonFile
 
@@ -11,7 +11,7 @@ SETTINGS = ".claude/settings.json"
 LOCAL_SETTINGS = ".claude/settings.local.json"
 
 
-@dataclass(frozen=True)
+@record
 class Rule:
     document: Document
 
@@ -21,7 +21,7 @@ class Rule:
         return self.document.frontmatter.values("paths")
 
 
-@dataclass(frozen=True)
+@record
 class Skill:
     folder: str
     document: Document
@@ -39,7 +39,7 @@ class Skill:
         return frozenset({self.name, self.document.frontmatter.text("name") or self.name})
 
 
-@dataclass(frozen=True)
+@record
 class Command:
     document: Document
 
@@ -54,7 +54,7 @@ class Command:
         return frozenset({self.name, nested.replace("/", ":")})
 
 
-@dataclass(frozen=True)
+@record
 class Agent:
     document: Document
 
@@ -64,7 +64,7 @@ class Agent:
         return self.document.frontmatter.text("name")
 
 
-@dataclass(frozen=True)
+@record
 class Harness:
     memory: tuple[Document, ...]
     """CLAUDE.md and .claude/CLAUDE.md, or AGENTS.md in their place."""

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.harness.gather.jsonfile import JsonFile
 from pytest_healthcheck.harness.gather.model import Harness
 from pytest_healthcheck.harness.gather.vocabulary import claude_code
@@ -16,7 +16,7 @@ LISTS = ("allow", "ask", "deny")
 _RULE = re.compile(r"([\w*.:-]+)(?:\((.+)\))?", re.DOTALL)
 
 
-@dataclass(frozen=True)
+@record
 class ToolRule:
     """``Tool`` or ``Tool(specifier)``."""
 
@@ -73,7 +73,7 @@ def _covers_path(outer: str, inner: str) -> bool:
     return outer == inner or ("*" not in inner and "/" not in inner and fnmatchcase(inner, outer))
 
 
-@dataclass(frozen=True)
+@record
 class Permission:
     verdict: str
     """The list that it stands in."""
@@ -83,7 +83,7 @@ class Permission:
     at: Location
 
 
-@dataclass(frozen=True)
+@record
 class Permissions:
     entries: tuple[Permission, ...]
     mode: str

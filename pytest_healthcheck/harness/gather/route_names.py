@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.harness.gather.english import phrases, word_lists
 
 Kind = Literal["agent", "skill", ""]
@@ -27,7 +28,7 @@ _DOER = re.compile(r"[a-z]{3,}(?:er|or|ist|yst|tect)")
 _TITLE = re.compile(r"(?:[A-Z][\w-]* ){1,3}[A-Z][a-z]+(?:er|or|ist|yst|tect)")
 
 
-@dataclass(frozen=True)
+@record
 class Name:
     text: str
     kind: Kind

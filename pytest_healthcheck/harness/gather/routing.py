@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import groupby
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.harness.gather.blocks import Block
 from pytest_healthcheck.harness.gather.document import Document
 from pytest_healthcheck.harness.gather.english import mentions, word_lists
@@ -26,7 +26,7 @@ _PLACEHOLDER = re.compile(r"\[[^\]]*\]|<[^>]*>|\{[^}]*\}")
 _DELEGATES = re.compile(r"\b(?:delegate|route|hand|send|go)\w*\b[^.;]*?\bto\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@record
 class Route:
     intent: str
     """The kind of request, in the file's words."""
@@ -36,7 +36,7 @@ class Route:
     names: tuple[tuple[Name, Location], ...]
 
 
-@dataclass(frozen=True)
+@record
 class Table:
     """Routes that stand together."""
 
@@ -46,7 +46,7 @@ class Table:
     """Its form leaves no doubt that it sends a user's requests to agents or skills."""
 
 
-@dataclass(frozen=True)
+@record
 class Routing:
     tables: tuple[Table, ...]
     prose: tuple[str, ...]

@@ -4,8 +4,8 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.harness.gather.paths.shape import extension
 from pytest_healthcheck.harness.gather.shell import ShellCommand, commands_in, from_project_folder
 from pytest_healthcheck.harness.gather.tree import Tree, join
@@ -14,7 +14,7 @@ _TESTS_FIRST = ("[", "[[", "test", "if", "command", "which", "Test-Path")
 _CHANGES_FOLDER = ("--directory", "--cwd", "--dir", "--filter", "--prefix", "-C")
 
 
-@dataclass(frozen=True)
+@record
 class Script:
     path: str
     exists: bool

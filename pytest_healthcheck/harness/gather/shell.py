@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.harness.gather.vocabulary import path_words
 
 _TOKEN = re.compile(
@@ -20,7 +20,7 @@ _PROJECT_FOLDER = re.compile(
 _INLINE_CODE = ("-c", "-e", "-m", "-p", "-lc", "--eval", "-Command")
 
 
-@dataclass(frozen=True)
+@record
 class ShellCommand:
     words: tuple[str, ...]
     """From the program on: without quotes, variables set before it, or wrappers such as sudo."""

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.harness.gather.dates import readings
 from pytest_healthcheck.harness.gather.document import Document
 from pytest_healthcheck.harness.gather.ignored import GitIgnore
@@ -19,14 +19,14 @@ _STAMP = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@record
 class Stamp:
     line: int
     dates: tuple[date, ...]
     """Each way to read it; none, if the calendar has no such day."""
 
 
-@dataclass(frozen=True)
+@record
 class Stamps:
     documents: tuple[Document, ...]
     by_document: dict[Document, list[Stamp]]

@@ -1,10 +1,10 @@
 """The pair of skills that carry a session's state over to the next."""
 
 import re
-from dataclasses import dataclass
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.harness.gather.document import Document
 from pytest_healthcheck.harness.gather.english import mentions, phrases, stems, word_lists
 from pytest_healthcheck.harness.gather.model import Command, Harness, Skill
@@ -22,7 +22,7 @@ _STATE_FILE = re.compile(
 _FILE = re.compile(r"[\w-]+\.\w+")
 
 
-@dataclass(frozen=True)
+@record
 class StateSkill:
     document: Document
     categories: frozenset[str]
@@ -34,7 +34,7 @@ class StateSkill:
     """Every file name in it."""
 
 
-@dataclass(frozen=True)
+@record
 class StateSkills:
     save: StateSkill | None
     load: StateSkill | None

@@ -3,11 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.textfile import Missing
 from pytest_healthcheck.harness.gather.document import Document
 from pytest_healthcheck.harness.gather.model import Harness
@@ -21,7 +21,7 @@ _INDEX_NAMES = ("index.md", "readme.md", "_index.md")
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|#]+)[^\[\]]*\]\]")
 
 
-@dataclass(frozen=True)
+@record
 class IndexEntry:
     path: str
     """From the root."""
@@ -29,7 +29,7 @@ class IndexEntry:
     at: Location
 
 
-@dataclass(frozen=True)
+@record
 class WikiIndex:
     indexes: tuple[Document, ...]
     entries: tuple[IndexEntry, ...]

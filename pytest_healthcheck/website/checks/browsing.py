@@ -1,12 +1,12 @@
 """What all checks on browser evidence share: how they grade a figure and what they remark."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.finding import Findings, Measure, Note, Partial, fail, warn
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.status import Status
 from pytest_healthcheck.website.gather.browser.measurements import Figure, Measurements
 from pytest_healthcheck.website.gather.browser.tour import Tour
@@ -14,7 +14,7 @@ from pytest_healthcheck.website.gather.browser.tour import Tour
 _TIMED = (Figure.PERFORMANCE, Figure.LCP, Figure.TBT)
 
 
-@dataclass(frozen=True)
+@record
 class Score:
     """Lighthouse's own bands: green from 90, and red under 50."""
 
@@ -31,7 +31,7 @@ class Score:
         return Status.WARN if value < self.warn_under else Status.PASS
 
 
-@dataclass(frozen=True)
+@record
 class Ceiling:
     """For a figure where less is better. Both thresholds are inclusive."""
 

@@ -1,7 +1,6 @@
 """The main text of pages, without navigation and code."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
 from statistics import median
 
@@ -9,6 +8,7 @@ from pytest_healthcheck.core.check import Effort, check
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.finding import Findings, Location, Note, fail, warn
 from pytest_healthcheck.core.grading import ByCount
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.checks.seo.tags import no_h1
 from pytest_healthcheck.website.gather.meta.access import Accesses
@@ -26,7 +26,7 @@ _FEWEST_WORDS_TO_BE_NEAR = 50
 _HARDEST_LISTED = 5
 
 
-@dataclass(frozen=True)
+@record
 class Likeness:
     similarity: float = 80
     """The percentage of three-word runs in common from which a page is a near copy."""
@@ -63,7 +63,7 @@ def duplicates(texts: Texts, profiles: Profiles, limits: Likeness) -> Findings:
         yield warn("near", copy.page.path, f"is about {percent:.0f}% the same as {first.page.path}")
 
 
-@dataclass(frozen=True)
+@record
 class Length:
     fewest_words: int = 300
 
@@ -137,7 +137,7 @@ def headings(outlines: Outlines, profiles: Profiles) -> Findings:
             yield verdict("skipped", page.path, message, at=Location(page.path, jump.line))
 
 
-@dataclass(frozen=True)
+@record
 class ForeignShare:
     warn_at: float = 5
     fail_over: float = 15
@@ -171,7 +171,7 @@ def language(texts: Texts, profiles: Profiles, limits: ForeignShare) -> Findings
         yield Note(f"{unjudged:,} not judged, with no declared language that can be detected")
 
 
-@dataclass(frozen=True)
+@record
 class Age:
     most_days: int = 365
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache, partial
 from operator import attrgetter
 from urllib.parse import unquote
@@ -11,6 +10,7 @@ from pytest_healthcheck.core.check import Effort, check
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.finding import Findings, Location, Note, Partial, fail, warn
 from pytest_healthcheck.core.grading import ByCount
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.checks.link_faults import (
     Fault,
     broken_targets,
@@ -108,7 +108,7 @@ def external(external: ExternalLinks, links: Links, pages: Pages) -> Findings:
         raise CheckError("time ran out before all links were checked (limits.crawl-seconds)")
 
 
-@dataclass(frozen=True)
+@record
 class Hops:
     most_hops: int = 2
 
@@ -164,7 +164,7 @@ def orphans(orphans: Orphans, pages: Pages) -> Findings:
         yield Note(f"{len(spare):,} taken for includes, templates or shells, not for pages", spare)
 
 
-@dataclass(frozen=True)
+@record
 class Clicks:
     warn_at: int = 4
     fail_at: int = 6

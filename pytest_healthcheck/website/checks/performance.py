@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from email.utils import parsedate
 
 from pytest_healthcheck.core.check import Effort, check
@@ -18,6 +17,7 @@ from pytest_healthcheck.core.finding import (
     warn,
 )
 from pytest_healthcheck.core.grading import ByShare
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import MB
 from pytest_healthcheck.website.checks.places import first
 from pytest_healthcheck.website.gather.assets import Asset, Assets
@@ -42,7 +42,7 @@ _MODERN_IMAGES = re.compile(r"(?:/|\.)(?:webp|avif|jxl|svg)\b")
 _SYMBOL_FONT = re.compile(r"icon|awesome|symbol|glyph|katex|mathjax", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@record
 class Megabytes:
     warn_at: float = 1
     fail_at: float = 3
@@ -77,7 +77,7 @@ def page_weight(weights: Weights, limits: Megabytes) -> Findings:
     yield from _left_out(weights.unweighed, "of unknown size")
 
 
-@dataclass(frozen=True)
+@record
 class SmallText:
     small_bytes: int = 1024
 
@@ -158,7 +158,7 @@ def _by_type(files: Iterable[File]) -> Iterator[tuple[str, list[Location], int]]
     return ((kind, first(map(Location, each)), len(each)) for kind, each in paths.items())
 
 
-@dataclass(frozen=True)
+@record
 class ImageLimits:
     small_bytes: int = 10_000
     eager: int = 3

@@ -1,11 +1,11 @@
 """Whether there is a site to judge, and how much of it was seen."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from pytest_healthcheck.core.check import check
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.finding import Finding, Findings, Location, Note, fail, warn
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.address import EXCLUDED
 from pytest_healthcheck.website.gather.arrival import Arrival, moves_to_sign_in
@@ -60,7 +60,7 @@ def reachable(arrival: Arrival) -> Findings:
         )
 
 
-@dataclass(frozen=True)
+@record
 class Silence:
     error_over: float = 10
     """The percentage of internal URLs that may give no answer, or a 429."""

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from pytest_healthcheck.core.check import Effort, check
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.finding import Findings, Location, Note, OutOf, Partial, fail, warn
 from pytest_healthcheck.core.grading import ByCount, ByShare
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.astro.docs import Doc, Docs, Route
 from pytest_healthcheck.website.gather.astro.probes import (
     DIRECTIONS,
@@ -84,7 +84,7 @@ def search(search: Search) -> Findings:
         yield Note(f"{search.provider}, {index.pages} pages")
 
 
-@dataclass(frozen=True)
+@record
 class Parity:
     warn_over: float = 5
     fail_over: float = 20

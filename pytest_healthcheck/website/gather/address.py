@@ -1,12 +1,12 @@
 """Where the audited site answers, and how other URLs relate to it."""
 
 import re
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 from urllib.parse import unquote
 
 from pytest_healthcheck.core.errors import Skip
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather import urls
 
 EXCLUDED = "is excluded"
@@ -19,7 +19,7 @@ _HARMFUL = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@record
 class Address:
     """The live address of a site. It is known even where the site does not answer."""
 

@@ -4,11 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_healthcheck.core.errors import CheckError, Skip
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.core.textfile import Unreadable, read_text
 from pytest_healthcheck.website.gather import urls
@@ -33,7 +33,7 @@ _TRAFFIC = re.compile(r"(?:current |previous )?(?:organic )?traffic")
 _HEADER_WITHIN = 20
 
 
-@dataclass(frozen=True)
+@record
 class Row:
     url: str
     line: int
@@ -42,13 +42,13 @@ class Row:
     has_traffic: bool
 
 
-@dataclass(frozen=True)
+@record
 class Export:
     name: str
     rows: tuple[Row, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Known:
     """One URL of the site that the export lists."""
 
@@ -57,7 +57,7 @@ class Known:
     answer: Answer
 
 
-@dataclass(frozen=True)
+@record
 class Comparison:
     export: str
     known: tuple[Known, ...]

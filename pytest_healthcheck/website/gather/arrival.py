@@ -3,11 +3,12 @@
 import os
 import re
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from pytest_healthcheck.core.errors import Blocked
 from pytest_healthcheck.core.evidence import Progress, gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.address import Address
@@ -29,7 +30,7 @@ _CERTIFICATE_FIX = (
 _CREDENTIALS_FIX = "Pass the credentials with --healthcheck-header='Name: value'."
 
 
-@dataclass(frozen=True)
+@record
 class Obstacle:
     """Why the start page cannot be audited."""
 
@@ -38,7 +39,7 @@ class Obstacle:
     fix: str = ""
 
 
-@dataclass(frozen=True)
+@record
 class Arrival:
     """The start page's answer, with its body and the redirects that led to it."""
 

@@ -1,9 +1,10 @@
 """What pages load: scripts, styles, images, fonts, frames and media, on any host."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.crawl.decoding import decode
 from pytest_healthcheck.website.gather.net.answer import Answer
 from pytest_healthcheck.website.gather.net.fetcher import Fetcher
@@ -14,7 +15,7 @@ from pytest_healthcheck.website.gather.pages import Pages
 from pytest_healthcheck.website.gather.reference import LOADED, Kind, Reference
 
 
-@dataclass(frozen=True)
+@record
 class Asset:
     url: str
     subject: str
@@ -30,7 +31,7 @@ class Asset:
     """A stylesheet's text."""
 
 
-@dataclass(frozen=True)
+@record
 class Assets:
     by_url: Mapping[str, Asset]
     """Keyed as ``Reference.url`` is."""

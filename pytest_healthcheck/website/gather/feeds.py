@@ -4,12 +4,13 @@ import json
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from functools import partial
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.core.textfile import decode
 from pytest_healthcheck.website.gather import urls
@@ -31,7 +32,7 @@ _DATE_ELEMENTS = ("{*}pubDate", "{*}published", "{*}updated", "{*}date")
 _MOST_FEEDS = 200
 
 
-@dataclass(frozen=True)
+@record
 class Feed:
     url: str
     answer: Answer
@@ -52,7 +53,7 @@ class Feed:
         return self.answer.ok and not self.is_html
 
 
-@dataclass(frozen=True)
+@record
 class Feeds:
     feeds: tuple[Feed, ...]
     """The declared feeds. With none, those that are linked or stand at a usual place."""

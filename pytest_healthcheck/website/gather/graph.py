@@ -3,13 +3,13 @@
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from operator import attrgetter
 
 from pytest_healthcheck.core.errors import CheckError, Skip, Unavailable
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.buttons import button_targets, menu_targets
@@ -38,7 +38,7 @@ _SEARCH = re.compile(r"/(?:search|suche|cerca|recherche|buscar)(?:/|\.html|/inde
 _MOST_SEARCHED_FOR_BUTTONS = 100
 
 
-@dataclass(frozen=True)
+@record
 class Depths:
     clicks: Mapping[Page, int]
     """For each page that links lead to."""
@@ -46,7 +46,7 @@ class Depths:
     """The page before it on a shortest way."""
 
 
-@dataclass(frozen=True)
+@record
 class Orphans:
     pages: tuple[Page, ...]
     listed_in: str

@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, count
 
 from pytest_healthcheck.core.errors import Unavailable
 from pytest_healthcheck.core.evidence import Progress, gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.net.answer import Answer, Cause, Failure, State, unanswered
 from pytest_healthcheck.website.gather.net.fetcher import Fetcher
@@ -21,7 +22,7 @@ _PAGE_FOR_A_FILE = Failure(Cause.SOFT_404, "gives a page in place of the file (s
 _HOSTS_THAT_TELL_AN_OUTAGE = 3
 
 
-@dataclass(frozen=True)
+@record
 class Links:
     """Faults are few, so who uses a reference is looked up only when one is reported."""
 
@@ -45,7 +46,7 @@ class Links:
         return self.internal[url].url if url in self.internal else url
 
 
-@dataclass(frozen=True)
+@record
 class ExternalLinks:
     answers: Mapping[str, Answer]
     """By external URL, whether it is linked or an internal URL redirects to it."""

@@ -4,7 +4,7 @@ A reader is a module-level function of the parsed tree and a ``PageSource``. It 
 selected check needs the evidence that it names, and on a large site in another process. So its
 result must be small and picklable, and its module light to import::
 
-    @dataclass(frozen=True)
+    @record
     class Titles:
         by_path: Mapping[str, str]
 
@@ -23,10 +23,10 @@ only the checks that need it err.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from pytest_healthcheck.core.evidence import Needs
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.elements import Elements
 from pytest_healthcheck.website.gather.net.answer import Headers
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
+@record
 class PageSource:
     """What a reader knows of a page besides its tree."""
 

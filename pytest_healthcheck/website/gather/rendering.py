@@ -8,15 +8,15 @@ the first call.
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import cache
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather.net.fetcher import Fetcher
 
 
-@dataclass(frozen=True)
+@record
 class Renderer:
     render: Callable[[str], str]
     """Gives a URL's HTML once its scripts have run.

@@ -1,11 +1,11 @@
 """The site's robots.txt (RFC 9309)."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.textfile import decode
 from pytest_healthcheck.website.gather.net.answer import Answer, Cause
 from pytest_healthcheck.website.gather.net.fetcher import ROBOT_NAME, Fetcher
@@ -19,7 +19,7 @@ _NAMES_US = re.compile(rf"^\s*user-agent\s*:\s*{ROBOT_NAME}\b", re.IGNORECASE | 
 _HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+<(?!\?|urlset|sitemap)", re.S)
 
 
-@dataclass(frozen=True)
+@record
 class Robots:
     url: str
     answer: Answer

@@ -1,16 +1,16 @@
 """The links that the start page has once its scripts have run."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather.elements import href_of
 from pytest_healthcheck.website.gather.net.fetcher import Fetcher
 from pytest_healthcheck.website.gather.pages import Pages
 
 
-@dataclass(frozen=True)
+@record
 class ScriptedLinks:
     read: Callable[[], list[str]]
     """Starts a browser. It raises Unavailable if there is none, and CheckError if it fails."""

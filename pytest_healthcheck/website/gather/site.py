@@ -1,14 +1,16 @@
 """The subject of the website suite."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from pytest_healthcheck.core.record import record
 
 if TYPE_CHECKING:
     from pytest_healthcheck.website.gather.stack.detect import Stack
 
 
-@dataclass(frozen=True)
+@record
 class Site:
     """One site to audit, by address or by built folder."""
 

@@ -3,11 +3,12 @@
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.textfile import decode
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.address import Address
@@ -46,7 +47,7 @@ class Problem(NamedTuple):
     line: int | None = None
 
 
-@dataclass(frozen=True)
+@record
 class SitemapFile:
     url: str
     answer: Answer
@@ -65,7 +66,7 @@ class SitemapFile:
         return self.answer.ok and not self.is_html
 
 
-@dataclass(frozen=True)
+@record
 class Sitemaps:
     files: tuple[SitemapFile, ...]
     """Each declared or found file. If none was found, /sitemap.xml is among them too."""

@@ -3,12 +3,13 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, islice
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.harness.gather.document import Document
 from pytest_healthcheck.harness.gather.ignored import GitIgnore
 from pytest_healthcheck.harness.gather.inventory import Inventory
@@ -38,7 +39,7 @@ _NAME_ALONE = "is a name alone"
 _NO_TIE = "has no tie to the project"
 
 
-@dataclass(frozen=True)
+@record
 class Reference:
     mention: Mention
     path: str

@@ -3,12 +3,13 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 from urllib.parse import unquote
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.harness.gather.blocks import Block
 from pytest_healthcheck.harness.gather.document import Document
 from pytest_healthcheck.harness.gather.imports import imports_in
@@ -38,7 +39,7 @@ _REACH = 400
 """How many characters on each side of a mention are read."""
 
 
-@dataclass(frozen=True)
+@record
 class Mention:
     written: str
     kind: Kind

@@ -3,10 +3,10 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.harness.gather.document import Document
 
 _START = re.compile(r'\{\s*"findings"\s*:')
@@ -14,13 +14,13 @@ _SHORTEST_PART = 12
 """A shorter quote proves nothing, unless it is a whole line."""
 
 
-@dataclass(frozen=True)
+@record
 class Claim:
     reason: str
     quotes: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Opinion:
     """A claim whose quotes were all found."""
 

@@ -1,17 +1,18 @@
 """Which model to ask, where, and with what key."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import field
 from urllib.parse import urlsplit
 
 from pytest_healthcheck.core.errors import ConfigError, did_you_mean
+from pytest_healthcheck.core.record import record
 
 _OPTION = "--healthcheck-llm"
 _DEFAULT_BASES = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
 _PATHS = {"anthropic": "/v1/messages", "openai": "/chat/completions"}
 
 
-@dataclass(frozen=True)
+@record
 class Endpoint:
     protocol: str
     model: str

@@ -4,13 +4,13 @@ import hashlib
 import json
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Self
 
 from pytest_healthcheck.core.atomic import write_atomically
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.evidence import Progress, gatherer
 from pytest_healthcheck.core.folders import user_cache
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import MB, Settings
 from pytest_healthcheck.core.textfile import Unreadable, read_text
 from pytest_healthcheck.harness.gather.document import Document
@@ -63,7 +63,7 @@ class Reviewer:
             raise
 
 
-@dataclass(frozen=True)
+@record
 class Review:
     model: str = ""
     """Empty if no model was asked."""

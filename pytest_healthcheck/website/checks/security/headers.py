@@ -1,10 +1,11 @@
 """The headers that tell a browser how to protect a page, and whom to let read it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from pytest_healthcheck.core.check import check
 from pytest_healthcheck.core.finding import Finding, Findings, Location, Note, Partial, fail, warn
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.checks.places import first
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.security import csp, fields
@@ -15,7 +16,7 @@ _DAY = 86_400
 _LEAKING_REFERRERS = ("unsafe-url", "no-referrer-when-downgrade")
 
 
-@dataclass(frozen=True)
+@record
 class Hsts:
     hsts_days: int = 180
 

@@ -1,10 +1,9 @@
 """The TLS connection and its certificate."""
 
-from dataclasses import dataclass
-
 from pytest_healthcheck.core.check import check
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.finding import Finding, Findings, Note, Partial, fail, warn
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather.security.tls import (
     Certificate,
@@ -69,7 +68,7 @@ def _rejected(subject: str, certificate: Certificate, rejection: Rejection) -> F
     return fail(code, subject, message, fix=fix, cause="certificate")
 
 
-@dataclass(frozen=True)
+@record
 class DaysLeft:
     warn_days: int = 30
     fail_days: int = 7

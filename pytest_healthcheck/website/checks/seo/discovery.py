@@ -1,11 +1,11 @@
 """What else search engines and feed readers take from a site."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from pytest_healthcheck.core.check import Effort, check
 from pytest_healthcheck.core.errors import CheckError, Skip
 from pytest_healthcheck.core.finding import Finding, Findings, Location, Note, Partial, fail, warn
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.feeds import Feed, Feeds
@@ -51,7 +51,7 @@ def structured_data(profiles: Profiles) -> Findings:
             yield warn("missing", path, f"is {role} and has no JSON-LD")
 
 
-@dataclass(frozen=True)
+@record
 class FeedAge:
     most_days: int = 90
 

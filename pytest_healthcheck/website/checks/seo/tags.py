@@ -1,17 +1,17 @@
 """What a search result or a shared link shows of a page."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 from pytest_healthcheck.core.check import check
 from pytest_healthcheck.core.finding import Finding, Findings, fail, warn
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.width import display_width
 from pytest_healthcheck.website.gather.meta.head import SOCIAL_TAGS
 from pytest_healthcheck.website.gather.meta.outline import Outline, Outlines
 from pytest_healthcheck.website.gather.meta.profiles import Profile, Profiles
 
 
-@dataclass(frozen=True)
+@record
 class TitleLength:
     shortest: int = 50
     longest: int = 60
@@ -36,7 +36,7 @@ def title(profiles: Profiles, limits: TitleLength) -> Findings:
     yield from _snippets(profiles, "title", lambda each: each.page.title, limits)
 
 
-@dataclass(frozen=True)
+@record
 class DescriptionLength:
     shortest: int = 150
     longest: int = 160
@@ -82,7 +82,7 @@ def h1(outlines: Outlines, profiles: Profiles) -> Findings:
             yield warn("several", page.path, f"has {outline.h1s} H1s")
 
 
-@dataclass(frozen=True)
+@record
 class SocialTags:
     fail_under: int = 2
 

@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
 from pytest_healthcheck.core.errors import CheckError, Skip
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Limits, Settings
 from pytest_healthcheck.core.textfile import Unreadable, read_text
 from pytest_healthcheck.website.gather.astro.docs import MARKDOWN, Routes, normal_slug
@@ -28,7 +28,7 @@ _CHUNK = re.compile(r"""\b(?:from|import)\s*\(?\s*["'`]\./([^"'`/]+\.[\w-]{8}\.j
 _FEED_URL = re.compile(r"<(?:loc|link)>([^<]+)")
 
 
-@dataclass(frozen=True)
+@record
 class Build:
     folder: str
     routes: int

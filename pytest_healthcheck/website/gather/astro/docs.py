@@ -4,12 +4,12 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_healthcheck.core.errors import CheckError, Skip
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Limits, Settings
 from pytest_healthcheck.core.textfile import TooLarge, Unreadable, read_text
 from pytest_healthcheck.core.yamltree import YamlError, YamlLimit, parse_yaml
@@ -27,7 +27,7 @@ _COLLECTIONS = [
 ]
 
 
-@dataclass(frozen=True)
+@record
 class Doc:
     file: str
     """From the audited root."""
@@ -58,7 +58,7 @@ class Doc:
         return self.slug.rpartition("/")[2] == "404"
 
 
-@dataclass(frozen=True)
+@record
 class Docs:
     all: tuple[Doc, ...]
     own_slugs: bool
@@ -69,7 +69,7 @@ class Docs:
         return tuple(doc for doc in self.all if not doc.is_draft)
 
 
-@dataclass(frozen=True)
+@record
 class Route:
     """A page of the built site."""
 
@@ -81,7 +81,7 @@ class Route:
     """It shows the default locale's file, for want of a translation."""
 
 
-@dataclass(frozen=True)
+@record
 class Routes:
     by_slug: dict[str, Route]
     """By the slug with its locale."""

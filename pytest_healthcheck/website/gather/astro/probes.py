@@ -1,11 +1,11 @@
 """What the audited Starlight site answers for its drafts, versions and pagination links."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.astro.docs import Doc, Docs, Routes
 from pytest_healthcheck.website.gather.astro.project import known
 from pytest_healthcheck.website.gather.astro.served import Served, Shown
@@ -25,14 +25,14 @@ DIRECTIONS = ("prev", "next")
 _THREADS = 8
 
 
-@dataclass(frozen=True)
+@record
 class Draft:
     doc: Doc
     shown: Shown
     is_served: bool
 
 
-@dataclass(frozen=True)
+@record
 class Drafts:
     all: tuple[Draft, ...]
 
@@ -49,7 +49,7 @@ def drafts(docs: Docs, routes: Routes, site: Served) -> Drafts:
     return Drafts(tuple(parallel_map(ask, [doc for doc in docs.all if doc.is_draft], _THREADS)))
 
 
-@dataclass(frozen=True)
+@record
 class VersionRoots:
     by_version: dict[str, Shown]
     """The docs root stands under an empty slug, if it redirects."""
@@ -71,7 +71,7 @@ def version_roots(
     return VersionRoots(roots, Location(starlight.project.shown(starlight.project.config_file)))
 
 
-@dataclass(frozen=True)
+@record
 class PagerLink:
     """A previous or next link that leads to no source file."""
 
@@ -82,7 +82,7 @@ class PagerLink:
     lacks_base: bool = False
 
 
-@dataclass(frozen=True)
+@record
 class Pagination:
     enabled: bool
     links: tuple[PagerLink, ...]

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_healthcheck.core.errors import CheckError, Skip
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather.arrival import Arrival, shared_fetcher
 from pytest_healthcheck.website.gather.script.values import Call, Unknown, Value, get, items
@@ -15,7 +15,7 @@ from pytest_healthcheck.website.gather.stack.address import as_base, script_conf
 from pytest_healthcheck.website.gather.stack.detect import STARLIGHT
 
 
-@dataclass(frozen=True)
+@record
 class AstroProject:
     folder: Path
     root: Path

@@ -1,11 +1,11 @@
 """How a Starlight site is searched, and what its Pagefind index holds."""
 
 import json
-from dataclasses import dataclass
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.astro.docs import Routes
 from pytest_healthcheck.website.gather.astro.project import files_under, known
 from pytest_healthcheck.website.gather.astro.served import Served
@@ -17,7 +17,7 @@ _ENTRY = "pagefind/pagefind-entry.json"
 _SEARCH_WORDS = ("search", "algolia", "typesense", "orama")
 
 
-@dataclass(frozen=True)
+@record
 class Index:
     path: str
     problem: str = ""
@@ -29,7 +29,7 @@ class Index:
     """No plugin or custom page can have added to them."""
 
 
-@dataclass(frozen=True)
+@record
 class Search:
     config: Location
     provider: str = ""

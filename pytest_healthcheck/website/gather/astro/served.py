@@ -1,9 +1,10 @@
 """Asks the audited site for the pages that the sources promise, or must not give."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from urllib.parse import quote, unquote
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.astro.docs import normal_slug
 from pytest_healthcheck.website.gather.astro.project import AstroProject
@@ -14,7 +15,7 @@ from pytest_healthcheck.website.gather.pages import Pages
 from pytest_healthcheck.website.gather.script.values import get
 
 
-@dataclass(frozen=True)
+@record
 class Shown:
     """What a visitor gets at an address."""
 
@@ -26,7 +27,7 @@ class Shown:
     """Its main text is marked as another language than the page."""
 
 
-@dataclass(frozen=True)
+@record
 class Served:
     root: str
     """The audited URL of the project's base."""

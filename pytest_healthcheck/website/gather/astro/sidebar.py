@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from urllib.parse import unquote
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather.astro.docs import Route, Routes, normal_slug
 from pytest_healthcheck.website.gather.astro.starlight import Locales, Starlight, Versions
@@ -56,7 +57,7 @@ class _Menu:
         )
 
 
-@dataclass(frozen=True)
+@record
 class Sidebar:
     expected: tuple[Route, ...]
     """The pages that belong in a sidebar, without fallbacks."""

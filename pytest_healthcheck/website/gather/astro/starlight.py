@@ -1,9 +1,8 @@
 """The options of a project's ``starlight()`` integration."""
 
-from dataclasses import dataclass
-
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.astro.project import AstroProject, call_of, known
 from pytest_healthcheck.website.gather.script.values import (
     Call,
@@ -18,7 +17,7 @@ ROOT_LOCALE = "root"
 VERSIONS_PLUGIN = "starlight-versions"
 
 
-@dataclass(frozen=True)
+@record
 class Starlight:
     project: AstroProject
     options: Value
@@ -36,7 +35,7 @@ class Starlight:
         return next((plugin for plugin in self.plugins if type(plugin) is Unknown), None)
 
 
-@dataclass(frozen=True)
+@record
 class Locales:
     keys: tuple[str, ...]
     """Each is its folder's name, except ``root``, which has no folder."""
@@ -51,7 +50,7 @@ class Locales:
         return (first, rest) if first in self.keys and first != ROOT_LOCALE else (ROOT_LOCALE, path)
 
 
-@dataclass(frozen=True)
+@record
 class Versions:
     """The archives of starlight-versions. Each is a folder in its locale."""
 

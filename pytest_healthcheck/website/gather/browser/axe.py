@@ -1,12 +1,12 @@
 """Runs axe-core in the shared browser, with the rules of WCAG 2.1 A and AA."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pytest_healthcheck.core.evidence import Progress, gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.browser.sample import Sample
 from pytest_healthcheck.website.gather.browser.session import Browser, Visit, playwright_error
 from pytest_healthcheck.website.gather.browser.tools import Tools
@@ -17,7 +17,7 @@ from pytest_healthcheck.website.gather.page import Page
 _TAGS = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]
 
 
-@dataclass(frozen=True)
+@record
 class AxeResult:
     violations: tuple[Violation, ...]
     unsure: tuple[Violation, ...] = ()

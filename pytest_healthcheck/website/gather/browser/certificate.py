@@ -3,17 +3,17 @@
 import base64
 import hashlib
 import ssl
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.browser.programs import scratch
 
 
-@dataclass(frozen=True)
+@record
 class Identity:
     context: ssl.SSLContext
     pin: str

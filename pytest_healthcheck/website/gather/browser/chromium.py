@@ -7,11 +7,12 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
 from pytest_healthcheck.core.errors import CheckError
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather.browser.gateway import Gateway
 from pytest_healthcheck.website.gather.browser.programs import (
@@ -32,7 +33,7 @@ _PREFERENCES = {
 }
 
 
-@dataclass(frozen=True)
+@record
 class Debugger:
     """Where a running Chromium takes DevTools connections."""
 

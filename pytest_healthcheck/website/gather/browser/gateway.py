@@ -4,11 +4,12 @@ import asyncio
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.browser.loop import BackgroundLoop
@@ -21,7 +22,7 @@ REFUSED = "ERR_SOCKS_CONNECTION_FAILED"
 """What Chromium calls a request that the gateway refused."""
 
 
-@dataclass(frozen=True)
+@record
 class Gateway:
     address: Address
     port: int

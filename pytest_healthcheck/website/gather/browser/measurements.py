@@ -1,11 +1,12 @@
 """Figures that vary from run to run, and the median that settles a doubtful one."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 from functools import cached_property
 
 from pytest_healthcheck.core.errors import CheckError
+from pytest_healthcheck.core.record import record
 
 RUNS = 3
 
@@ -20,7 +21,7 @@ class Figure(Enum):
     INP = auto()
 
 
-@dataclass(frozen=True)
+@record
 class Reading:
     """A score out of 100, seconds of LCP, milliseconds, or a layout shift."""
 
@@ -29,7 +30,7 @@ class Reading:
     """The elements, files or audits that weigh most in it."""
 
 
-@dataclass(frozen=True)
+@record
 class Transfer:
     """The bytes that a page's load took, as sent."""
 
@@ -38,7 +39,7 @@ class Transfer:
     """The URL and the bytes of its largest part."""
 
 
-@dataclass(frozen=True)
+@record
 class Run:
     readings: Mapping[Figure, Reading | str]
     """A text says why the tool gave no reading."""
@@ -48,7 +49,7 @@ class Run:
     """Lighthouse found the machine slower than its simulation assumes."""
 
 
-@dataclass(frozen=True)
+@record
 class Measurements:
     """One page's runs. Those after the first are made once, when a figure needs them."""
 

@@ -10,10 +10,10 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_healthcheck.core.errors import CheckError
+from pytest_healthcheck.core.record import record
 
 _GRACE_SECONDS = 2
 _LONGEST_CAUSE = 300
@@ -23,14 +23,14 @@ _TELLS_THE_CAUSE = re.compile(r"FATAL|\w*Error\b.*:|[Ee]rror encountered|error w
 _CMD_SYNTAX = re.compile(r'[&|<>^%"]')
 
 
-@dataclass(frozen=True)
+@record
 class Program:
     name: str
     command: tuple[str, ...]
     version: str = "unknown"
 
 
-@dataclass(frozen=True)
+@record
 class Child:
     """A started program. It writes to files, because a grandchild can hold a pipe open."""
 

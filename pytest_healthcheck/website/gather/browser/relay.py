@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from ssl import SSLContext
 
 from pytest_healthcheck.core.proxy import proxy_for
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.browser.loop import unblocked
 from pytest_healthcheck.website.gather.browser.streams import (
@@ -33,7 +34,7 @@ from pytest_healthcheck.website.gather.net.guard import Forbidden, permitted_add
 _CHROMIUM_SERVICES = "chromium.invalid"
 
 
-@dataclass(frozen=True)
+@record
 class Relay:
     fetcher: Fetcher
     identity: SSLContext

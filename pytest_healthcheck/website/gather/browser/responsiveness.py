@@ -1,15 +1,14 @@
 """The best measure of responsiveness that the installed tools can give."""
 
-from dataclasses import dataclass
-
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.browser.interaction import Interactions
 from pytest_healthcheck.website.gather.browser.lighthouse import Lighthouse
 from pytest_healthcheck.website.gather.browser.tools import Tools
 
 
-@dataclass(frozen=True)
+@record
 class Responsiveness:
     tour: Interactions | Lighthouse
 
@@ -18,7 +17,7 @@ class _OnlyLighthouse:
     """Asked for ahead of Lighthouse, so that Lighthouse does not run where Playwright will do."""
 
 
-@dataclass(frozen=True)
+@record
 class _StandIn:
     lighthouse: Lighthouse
 

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather.page import Page
 from pytest_healthcheck.website.gather.pages import Pages
@@ -20,7 +20,7 @@ _LAYOUT = (
 _NUMBERS = re.compile(r"\d+")
 
 
-@dataclass(frozen=True)
+@record
 class Sample:
     pages: tuple[Page, ...]
     """The start page comes first."""

@@ -4,11 +4,12 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, TypeVar
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather.browser import chromium
 from pytest_healthcheck.website.gather.browser.gateway import Gateway
@@ -26,7 +27,7 @@ _CLOSING_SECONDS = 5
 _NEVER_FINISH = frozenset({"eventsource", "media"})
 
 
-@dataclass(frozen=True)
+@record
 class Request:
     """A request that a page, a frame or a worker made, whether or not it was let through."""
 
@@ -80,7 +81,7 @@ class Visit:
         self._last_traffic = time.monotonic()
 
 
-@dataclass(frozen=True)
+@record
 class Browser:
     """Chromium behind the site's gateway. Ask for ``Browser | None`` to do without one."""
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Self
 from urllib.parse import unquote, urlsplit
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.net.connection import tls_context
 
@@ -46,7 +47,7 @@ class Head:
         return ("\r\n".join(lines) + _END_OF_HEAD).encode(errors="surrogateescape")
 
 
-@dataclass(frozen=True)
+@record
 class Stream:
     reader: asyncio.StreamReader
     writer: asyncio.StreamWriter

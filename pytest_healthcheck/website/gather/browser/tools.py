@@ -7,12 +7,12 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
 from pytest_healthcheck.core.errors import CheckError, Unavailable
 from pytest_healthcheck.core.evidence import Facts, gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import MB, Settings
 from pytest_healthcheck.core.textfile import Unreadable, read_text
 from pytest_healthcheck.website.gather.browser.programs import Program, output_of
@@ -52,7 +52,7 @@ _RELEASES = {
 }
 
 
-@dataclass(frozen=True)
+@record
 class Tools:
     """What is installed. None is a missing tool, and a CheckError one that does not run."""
 

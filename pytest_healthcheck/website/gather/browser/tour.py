@@ -1,10 +1,10 @@
 """Takes one tool round the sampled pages, so that a page that fails costs only its own result."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
 
 from pytest_healthcheck.core.errors import CheckError
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.browser.gateway import Gateway
 from pytest_healthcheck.website.gather.browser.sample import Sample
 from pytest_healthcheck.website.gather.page import Page
@@ -12,7 +12,7 @@ from pytest_healthcheck.website.gather.page import Page
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
+@record
 class Tour(Generic[T]):
     pages: Mapping[str, T]
     """By site path."""

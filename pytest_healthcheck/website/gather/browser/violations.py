@@ -1,9 +1,9 @@
 """What an accessibility tool found on a page."""
 
-from dataclasses import dataclass
+from pytest_healthcheck.core.record import record
 
 
-@dataclass(frozen=True)
+@record
 class Violation:
     """One rule, with every element of the page that breaks it."""
 

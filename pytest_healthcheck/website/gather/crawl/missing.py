@@ -1,9 +1,10 @@
 """How a site answers for a path that does not exist, so that soft 404s can be told."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.crawl.decoding import holds_html
 from pytest_healthcheck.website.gather.crawl.parsing import Parsed, Recipe, parse
@@ -20,7 +21,7 @@ _SOFT_404 = Failure(Cause.SOFT_404, "gives the same page as a path that does not
 _APP_ROUTE = Failure(Cause.NOT_ASKED, "gives the app's fallback page, which only a script fills")
 
 
-@dataclass(frozen=True)
+@record
 class Missing:
     recipe: Recipe
     answer: Answer

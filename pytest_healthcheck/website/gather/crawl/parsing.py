@@ -2,7 +2,6 @@
 
 import re
 import traceback
-from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.crawl.decoding import decode
@@ -44,7 +44,7 @@ _LONGEST_SHELL_TEXT = 100
 _MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #main, app-root"
 
 
-@dataclass(frozen=True)
+@record
 class Recipe:
     """What is the same for all pages of a crawl."""
 

@@ -1,10 +1,10 @@
 """All that one crawl found."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from enum import StrEnum
 
 from pytest_healthcheck.core.evidence import Facts
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.net.answer import Answer, Cause, unanswered
 from pytest_healthcheck.website.gather.net.fetcher import follow_redirects
@@ -23,7 +23,7 @@ class Gap(StrEnum):
     TIME = "time"
 
 
-@dataclass(frozen=True)
+@record
 class Crawl:
     address: Address
     pages: Mapping[str, Page]

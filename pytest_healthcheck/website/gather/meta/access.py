@@ -1,11 +1,11 @@
 """The markup that assistive technology depends on: text alternatives, language and zoom."""
 
 import re
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.meta.lines import Lines
 from pytest_healthcheck.website.gather.meta.profiles import Profiles
 from pytest_healthcheck.website.gather.meta.regions import is_hidden
@@ -34,7 +34,7 @@ class Access(NamedTuple):
     """The viewport setting that keeps the page from being enlarged to twice its size."""
 
 
-@dataclass(frozen=True)
+@record
 class Accesses:
     pages: tuple[tuple[Page, Access], ...]
 

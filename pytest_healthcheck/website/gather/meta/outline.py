@@ -1,10 +1,10 @@
 """A page's headings."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.meta.lines import Lines
 from pytest_healthcheck.website.gather.meta.profiles import Profiles
 from pytest_healthcheck.website.gather.meta.regions import Main, is_hidden
@@ -34,7 +34,7 @@ class Outline(NamedTuple):
     worst_jump: Jump | None
 
 
-@dataclass(frozen=True)
+@record
 class Outlines:
     pages: tuple[tuple[Page, Outline], ...]
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Note, Partial
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.meta.dates import real_date
 from pytest_healthcheck.website.gather.meta.head import Head, read_head
@@ -67,7 +68,7 @@ class Profile:
     """It is a version's copy of a page that exists outside that version too."""
 
 
-@dataclass(frozen=True)
+@record
 class Profiles:
     """The indexable pages."""
 

@@ -4,10 +4,11 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from email.utils import mktime_tz, parsedate_tz
 from urllib.parse import quote_from_bytes
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Limits
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.net.answer import Answer, Cause, Failure, Headers, unanswered
@@ -26,7 +27,7 @@ _HOST_IS_DOWN = (Cause.UNKNOWN_HOST, Cause.REFUSED, Cause.CERTIFICATE)
 _ASCII = bytes(range(0x20, 0x7F))
 
 
-@dataclass(frozen=True)
+@record
 class Request:
     method: str
     url: str

@@ -1,11 +1,12 @@
 """The one way in which gatherers request anything."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from pytest_healthcheck import __version__
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.address import EXCLUDED, Address
 from pytest_healthcheck.website.gather.net.answer import Answer, Cause, Failure, State, unanswered
@@ -31,7 +32,7 @@ _USUAL_HEADERS = {
 _EXAMPLE_DOMAINS = (".example", ".example.com", ".example.net", ".example.org")
 
 
-@dataclass(frozen=True)
+@record
 class Fetcher:
     """Requests within all limits, from any thread. A failure is an answer, never an exception.
 

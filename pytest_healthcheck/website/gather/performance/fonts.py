@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import parse_qs, urlsplit
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.assets import Asset, Assets
 from pytest_healthcheck.website.gather.net.answer import State
@@ -40,7 +40,7 @@ class Declaration(NamedTuple):
     """What to look for in the document."""
 
 
-@dataclass(frozen=True)
+@record
 class Fonts:
     declarations: tuple[Declaration, ...]
     preloaded: bool

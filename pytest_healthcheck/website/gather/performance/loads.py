@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.crawl.markup import srcset_urls
 from pytest_healthcheck.website.gather.page import Document
 from pytest_healthcheck.website.gather.pages import Crawl, Page, Pages
@@ -40,7 +40,7 @@ class PageLoads(NamedTuple):
     """Scripts, stylesheets, frames, preloads, and media that play by themselves."""
 
 
-@dataclass(frozen=True)
+@record
 class Loads:
     by_page: Mapping[Page, PageLoads]
 

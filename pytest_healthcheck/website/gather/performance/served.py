@@ -1,9 +1,9 @@
 """The site's own pages and files, with the headers that they are sent with."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.assets import Assets
 from pytest_healthcheck.website.gather.net.answer import Headers
 from pytest_healthcheck.website.gather.pages import Pages
@@ -17,7 +17,7 @@ class File(NamedTuple):
     is_page: bool
 
 
-@dataclass(frozen=True)
+@record
 class Served:
     files: tuple[File, ...]
 

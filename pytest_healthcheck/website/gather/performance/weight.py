@@ -2,10 +2,10 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.assets import Assets
 from pytest_healthcheck.website.gather.browser.lighthouse import Lighthouse
 from pytest_healthcheck.website.gather.net.answer import State
@@ -20,7 +20,7 @@ _WORTH_COMPRESSING = 500_000
 _USUAL_RATIO = 5
 
 
-@dataclass(frozen=True)
+@record
 class Weight:
     path: str
     total: int
@@ -28,7 +28,7 @@ class Weight:
     """The subject and the bytes of its largest part."""
 
 
-@dataclass(frozen=True)
+@record
 class Weights:
     pages: tuple[Weight, ...]
     unweighed: tuple[str, ...]

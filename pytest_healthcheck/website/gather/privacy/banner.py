@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.privacy.elements import (
     CONTENT,
     ancestors,
@@ -31,7 +31,7 @@ _LONGEST_NOTICE = 3000
 _LEVELS_ABOVE_A_BUTTON = 4
 
 
-@dataclass(frozen=True)
+@record
 class Control:
     label: str
     action: Action | None
@@ -40,7 +40,7 @@ class Control:
     """Its number in the browser's snapshot."""
 
 
-@dataclass(frozen=True)
+@record
 class Banner:
     controls: tuple[Control, ...]
     has_switches: bool

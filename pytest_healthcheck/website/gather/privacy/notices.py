@@ -1,11 +1,11 @@
 """What one page tells a visitor about privacy: its banners, and its links to policies."""
 
 import re
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.elements import href_of
@@ -36,7 +36,7 @@ class Place(StrEnum):
     ELSEWHERE = "elsewhere"
 
 
-@dataclass(frozen=True)
+@record
 class PolicyLink:
     url: str
     place: Place
@@ -46,7 +46,7 @@ class PolicyLink:
     """A script shows the policy, so the URL is that of the linking page."""
 
 
-@dataclass(frozen=True)
+@record
 class Notices:
     banners: tuple[Banner, ...] = ()
     """What a visitor meets first, then any panels of settings."""

@@ -1,10 +1,11 @@
 """What really happens in a browser: before any click, after Accept, and after Reject."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 
 from pytest_healthcheck.core.errors import CheckError, Skip
 from pytest_healthcheck.core.evidence import Progress, gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.browser.sample import Sample
 from pytest_healthcheck.website.gather.browser.session import Browser, Visit
 from pytest_healthcheck.website.gather.browser.tour import Tour
@@ -15,7 +16,7 @@ from pytest_healthcheck.website.gather.privacy.visitor import Traffic, Visitor
 from pytest_healthcheck.website.gather.privacy.wording import Action
 
 
-@dataclass(frozen=True)
+@record
 class FirstVisit:
     before: Traffic
     notices: Notices
@@ -59,7 +60,7 @@ def observe(
     return Observation.of(sample, browser.gateway, audit)
 
 
-@dataclass(frozen=True)
+@record
 class Refusal:
     at_once: Traffic
     reloaded: Traffic

@@ -1,9 +1,10 @@
 """What a visitor gets who asks for the site over plain HTTP."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from pytest_healthcheck.core.errors import CheckError, Skip
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.arrival import Arrival
@@ -12,7 +13,7 @@ from pytest_healthcheck.website.gather.net.fetcher import Fetcher
 from pytest_healthcheck.website.gather.site import Site
 
 
-@dataclass(frozen=True)
+@record
 class PlainHttp:
     answers: tuple[Answer, ...]
     """Each answer over HTTP, in order. The last one redirects to HTTPS, or leads nowhere."""

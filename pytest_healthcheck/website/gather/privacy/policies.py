@@ -1,10 +1,11 @@
 """Follows the links to the privacy and cookie policies, and reads what they say."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.crawl.decoding import decode, holds_html, may_hold_html
 from pytest_healthcheck.website.gather.net.answer import Answer, Cause, State
 from pytest_healthcheck.website.gather.net.fetcher import Fetcher
@@ -26,7 +27,7 @@ _FILLED_BY_A_SCRIPT = (
 )
 
 
-@dataclass(frozen=True)
+@record
 class Policy:
     subject: str
     answer: Answer
@@ -65,7 +66,7 @@ class Policy:
         return frozenset(link.place for link in self.links)
 
 
-@dataclass(frozen=True)
+@record
 class Policies:
     all: tuple[Policy, ...]
 

@@ -1,12 +1,13 @@
 """What a site does about tracking and consent, from all that could be seen of it."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings, Tracker
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.net.fetcher import Fetcher
@@ -39,7 +40,7 @@ _OPENING_OF_A_LABEL = 40
 _SCRIPTS_READ_FOR_A_BANNER = 10
 
 
-@dataclass(frozen=True)
+@record
 class Practices:
     start: str
     loads: tuple[Load, ...]

@@ -3,11 +3,11 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, cast
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.browser.session import playwright_error
 from pytest_healthcheck.website.gather.privacy.banner import Banner
@@ -29,7 +29,7 @@ _SECONDS_FOR_A_FRAME = 10
 _MILLISECONDS_FOR_A_CLICK = 3000
 
 
-@dataclass(frozen=True)
+@record
 class _Pane:
     """One document on the screen."""
 
@@ -37,7 +37,7 @@ class _Pane:
     snapshot: "pw.JSHandle"
 
 
-@dataclass(frozen=True)
+@record
 class Screen:
     panes: tuple[_Pane, ...] = ()
     """The page, then its frames."""

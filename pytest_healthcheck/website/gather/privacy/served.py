@@ -1,17 +1,18 @@
 """The cookies that the site's own answers set. The crawl sends none back, so it never consents."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime, time
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather.arrival import Arrival
 from pytest_healthcheck.website.gather.pages import Crawl
 from pytest_healthcheck.website.gather.privacy.set_cookie import SetCookie, parse_set_cookie
 
 
-@dataclass(frozen=True)
+@record
 class ServedCookies:
     paths: Mapping[SetCookie, tuple[str, ...]]
     """Where each is set. Lifetimes are left out, since they differ from answer to answer."""

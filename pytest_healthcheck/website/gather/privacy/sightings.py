@@ -1,12 +1,11 @@
 """A tracker or a cookie as it was met, in the markup, in a header or in the browser."""
 
-from dataclasses import dataclass
-
 from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Tracker
 
 
-@dataclass(frozen=True)
+@record
 class Load:
     """A tracker or consent platform that a page loads, or holds ready."""
 
@@ -30,7 +29,7 @@ class Load:
         return not (self.is_platform or self.tracker.cookieless)
 
 
-@dataclass(frozen=True)
+@record
 class Cookie:
     name: str
     tracker: Tracker | None

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.page import Page
 from pytest_healthcheck.website.gather.pages import Pages
@@ -67,7 +67,7 @@ class _Code(NamedTuple):
     consent_mode: bool
 
 
-@dataclass(frozen=True)
+@record
 class Tags:
     pages: tuple[tuple[Page, PageTags], ...]
 

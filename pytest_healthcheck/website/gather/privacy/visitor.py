@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 
 from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Tracker
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.address import Address
@@ -34,7 +34,7 @@ _IS_STORAGE_DENIED = """() => {
 _SENT_WHILE_DENIED = "gcs=G100"
 
 
-@dataclass(frozen=True)
+@record
 class Traffic:
     loads: tuple[Load, ...] = ()
     cookies: tuple[Cookie, ...] = ()

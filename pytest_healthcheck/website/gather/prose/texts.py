@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.meta.languages import primary
 from pytest_healthcheck.website.gather.meta.profiles import Profile, Profiles
 from pytest_healthcheck.website.gather.meta.regions import Main
@@ -69,7 +69,7 @@ class Text(NamedTuple):
     ease: float | None = None
 
 
-@dataclass(frozen=True)
+@record
 class Texts:
     pages: tuple[tuple[Profile, Text], ...]
 

@@ -2,10 +2,10 @@
 
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_healthcheck.core.config import find_root
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.core.textfile import Unreadable, read_text
 from pytest_healthcheck.website.gather.script.values import Record, Unknown, Value
@@ -18,7 +18,7 @@ _ASSIGNMENT = re.compile(
 _HARMLESS = re.compile(r"(?:\w+_)?(?:SITE|SITE_URL|BASE|BASE_PATH|BASE_URL)|CI|GITHUB_ACTIONS")
 
 
-@dataclass(frozen=True)
+@record
 class Environment:
     process: Record
     with_dotenv: Record

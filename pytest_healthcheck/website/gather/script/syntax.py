@@ -8,6 +8,8 @@ from functools import cache
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
+from pytest_healthcheck.core.record import record
+
 WRAPPERS = (
     "parenthesized_expression",
     "as_expression",
@@ -26,7 +28,7 @@ _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA
 _CONTROLS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "0": "\0", "\n": ""}
 
 
-@dataclass(frozen=True)
+@record
 class Local:
     """A name for an expression, or for a part of it in a destructuring declaration."""
 
@@ -35,7 +37,7 @@ class Local:
     default: Node | None = None
 
 
-@dataclass(frozen=True)
+@record
 class Import:
     source: str
     name: str

@@ -1,12 +1,14 @@
 """The values that a script can be read to hold. ``None`` is both null and undefined."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Union
+
+from pytest_healthcheck.core.record import record
 
 Value = Union[str, float, bool, None, tuple["Value", ...], "Record", "Unknown"]
 
 
-@dataclass(frozen=True)
+@record
 class Unknown:
     """What only running the code would give. In a list, it stands for any number of items."""
 
@@ -14,7 +16,7 @@ class Unknown:
     """A clause such as "astro.config.mjs:7 needs code to run: makeSidebar()"."""
 
 
-@dataclass(frozen=True)
+@record
 class Imported(Unknown):
     """An export of an installed package."""
 
@@ -22,7 +24,7 @@ class Imported(Unknown):
     name: str
 
 
-@dataclass(frozen=True)
+@record
 class Call(Unknown):
     """The result of a package's function, such as ``starlight({...})``."""
 
@@ -33,7 +35,7 @@ class Call(Unknown):
         return self.arguments[index] if index < len(self.arguments) else None
 
 
-@dataclass(frozen=True)
+@record
 class Record:
     """An object."""
 

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.address import Address
 from pytest_healthcheck.website.gather.domains import site_of
@@ -31,7 +31,7 @@ class Tag(NamedTuple):
     has_integrity: bool
 
 
-@dataclass(frozen=True)
+@record
 class CdnScript:
     url: str
     is_pinned: bool
@@ -39,7 +39,7 @@ class CdnScript:
     """The pages that load it with no usable ``integrity``, each with the URL as written."""
 
 
-@dataclass(frozen=True)
+@record
 class CdnScripts:
     all: tuple[CdnScript, ...]
 

@@ -1,11 +1,11 @@
 """How the site answers requests that claim to come from another origin."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import product
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.net.answer import Answer
 from pytest_healthcheck.website.gather.net.fetcher import Fetcher
 from pytest_healthcheck.website.gather.net.parallel import parallel_map
@@ -16,7 +16,7 @@ _STRANGER = "https://healthcheck.invalid"
 _MOST_SAMPLES = 10
 
 
-@dataclass(frozen=True)
+@record
 class Grant:
     path: str
     origin: str
@@ -25,7 +25,7 @@ class Grant:
     with_credentials: bool
 
 
-@dataclass(frozen=True)
+@record
 class Grants:
     all: tuple[Grant, ...]
     unanswered: tuple[str, ...]

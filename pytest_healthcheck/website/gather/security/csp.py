@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from enum import StrEnum
+
+from pytest_healthcheck.core.record import record
 
 _WORD = re.compile(r"[^\t\n\f\r ]+")
 _NONCE_OR_HASH = re.compile(r"'(?:nonce|sha256|sha384|sha512)-[a-z0-9+/_-]+={0,2}'")
@@ -20,7 +21,7 @@ class Opening(StrEnum):
     EVAL = "eval()"
 
 
-@dataclass(frozen=True)
+@record
 class Policy:
     directives: Mapping[str, tuple[str, ...]]
     """Names and values are in lower case."""

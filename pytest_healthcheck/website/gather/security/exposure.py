@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 from pytest_healthcheck.core import textfile
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.crawl.decoding import decode
@@ -33,7 +33,7 @@ _MOST_ERRORS = 5
 _MOST_FOLDERS = 3
 
 
-@dataclass(frozen=True)
+@record
 class Exposure:
     """All URLs are on the audited site. No content is kept."""
 

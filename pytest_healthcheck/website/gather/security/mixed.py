@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.page import Document
 from pytest_healthcheck.website.gather.pages import Crawl
@@ -17,7 +17,7 @@ from pytest_healthcheck.website.gather.security.policies import Protections
 _LOOPBACK = re.compile(r"(?:.+\.)?localhost|127\.[\d.]+|::1")
 
 
-@dataclass(frozen=True)
+@record
 class InsecureLoads:
     by_url: dict[str, list[tuple[Document, Reference]]]
     upgraded: bool

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.website.gather.net.answer import Headers
 from pytest_healthcheck.website.gather.pages import Page, Pages
 from pytest_healthcheck.website.gather.readers import PageSource, page_reader
@@ -29,7 +29,7 @@ _PROTECTIVE = frozenset(
 _NONCE = re.compile(r"'nonce-[A-Za-z0-9+/_-]+={0,2}'")
 
 
-@dataclass(frozen=True)
+@record
 class Protection:
     """One set of declarations, with the pages that share it."""
 
@@ -48,7 +48,7 @@ class Protection:
         return any("upgrade-insecure-requests" in policy.directives for policy in self.policies)
 
 
-@dataclass(frozen=True)
+@record
 class Protections:
     all: tuple[Protection, ...]
     """The start page's comes first. Redirect stubs are left out."""

@@ -2,11 +2,11 @@
 
 import ssl
 import warnings
-from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
 from pytest_healthcheck.core.errors import Blocked, CheckError
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Limits, Settings
 from pytest_healthcheck.website.gather import urls
 from pytest_healthcheck.website.gather.arrival import Arrival
@@ -17,7 +17,7 @@ _OLD_VERSIONS = {"TLS 1.0": ssl.TLSVersion.TLSv1, "TLS 1.1": ssl.TLSVersion.TLSv
 _LEGACY_SERVER_CONNECT = 0x4
 
 
-@dataclass(frozen=True)
+@record
 class Rejection:
     """Why OpenSSL does not accept a certificate."""
 
@@ -26,7 +26,7 @@ class Rejection:
     message: str
 
 
-@dataclass(frozen=True)
+@record
 class Certificate:
     url: str
     """Where it is served."""
@@ -38,7 +38,7 @@ class Certificate:
     rejection: Rejection | None
 
 
-@dataclass(frozen=True)
+@record
 class Https:
     subject: str
     """The start page, as site.reachable names it."""
@@ -46,7 +46,7 @@ class Https:
     """None if the site has no HTTPS."""
 
 
-@dataclass(frozen=True)
+@record
 class OldProtocols:
     accepted: tuple[str, ...] = ()
     untested: tuple[str, ...] = ()

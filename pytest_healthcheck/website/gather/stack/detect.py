@@ -3,10 +3,10 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_healthcheck.core.errors import ConfigError, did_you_mean
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.core.settings import Limits, Settings
 from pytest_healthcheck.website.gather.script.values import Record, Unknown, Value, get
 from pytest_healthcheck.website.gather.stack.files import first_file, read_data, text_or_nothing
@@ -24,7 +24,7 @@ _HUGO_FORMATS = ("toml", "yaml", "yml", "json")
 _DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies")
 
 
-@dataclass(frozen=True)
+@record
 class Stack:
     name: str
     framework: str
