@@ -114,7 +114,7 @@ def _is_flat_limit(limit: Order, order: Order) -> bool:
     if limit.stance is Stance.ASK and held.verb in held.core and wanted.verb != held.verb:
         # "Follow the commit conventions" orders no commit.
         return bool(wanted.manner) or order.stance is not Stance.MUST
-    if not (is_ban or wanted.verb or held.terms <= words.verbs):
+    if not (is_ban or wanted.verb or essence(held.terms) <= words.verbs | words.broad):
         # A fragment about the same noun.
         return limit.stance is Stance.NEEDLESS and order.force is Force.FIRM
     if is_ban and limit.force is Force.PLAIN:
@@ -164,8 +164,9 @@ def _exclusive(one: Statement, first: Pick, other: Statement, second: Pick) -> b
         return False
     is_for_something = bool(first.subject or second.subject)
     if choice.is_plain:
-        is_for_something |= bool(one.subject & other.subject)
-        return is_for_something and not (titles_differ(one, other) or areas_apart(one, other))
+        is_alike = shared - {"test"} or one.subject & other.subject
+        is_for_one = is_alike or (is_for_something and (first.exclusive or second.exclusive))
+        return bool(is_for_one) and not (titles_differ(one, other) or areas_apart(one, other))
     is_open = choice.of_things and not is_for_something
     return not (is_open or (choice.by_area and areas_apart(one, other)))
 

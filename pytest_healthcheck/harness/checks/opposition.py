@@ -274,6 +274,10 @@ def _same_direction(wanted: Action, held: Action) -> bool:
 def _same_moment(wanted: Action, held: Action) -> bool:
     if not held.moment:
         # "At the end of the file" limits a ban, though its words are common ones.
-        return held.timing != "after" or wanted.timing == "after"
+        return (
+            held.timing != "after"
+            or wanted.timing == "after"
+            or wanted.terms <= held.terms | lexicon().broad | lexicon().routine
+        )
     opposite = {wanted.timing, held.timing} == {"before", "after"}
     return not opposite and held.moment <= wanted.moment | wanted.terms

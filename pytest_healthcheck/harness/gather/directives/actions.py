@@ -332,12 +332,18 @@ def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
         sweeping=frozenset().union(*(part for phrase, part in terms if phrase.sweeping)) - verb,
         parts=_terms_after(_PARTS, reading),
         means=_terms_after(_MEANS, reading),
-        names=terms_of([token for token in reading[0][1] if token.name or token.option]),
+        names=terms_of([token for token in reading[0][1] if _is_name(token)]),
         verb=verb_token.meaning if verb_token else "",
         head=_head([t for t in reading[0][1] if t is not verb_token], core),
         at_home=any(p.opener and p.opener.text in _WHERE and not terms_of(t) for p, t in reading),
         incidental=frozenset().union(*(_incidental(phrase, tokens) for phrase, tokens in reading)),
     )
+
+
+def _is_name(token: Token) -> bool:
+    """A capital does not make a name of a common word, as in "No Secrets"."""
+    is_common = token.text.isalpha() and token.meaning in lexicon().common
+    return bool(token.option) or (token.name and not is_common)
 
 
 def _verb(tokens: Tokens) -> Token | None:

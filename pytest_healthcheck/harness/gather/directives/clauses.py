@@ -150,6 +150,11 @@ def _labelled(tokens: list[Token]) -> list[Token]:
 
 def _joined(label: list[Token], first: Token, text: list[Token], then: Token) -> list[Token]:
     """``first`` and ``then`` are the opening words of the label and of its text."""
+    if has(label, Role.NEGATION) and (is_verb(label[-1]) or label[-1].role is Role.CONDITION):
+        # "Never commit: keys" and "do not use it when: ..." go on after the colon.
+        is_remedy = has(text, *STANCE_ROLES) or (is_verb(then) and not is_gerund(then))
+        if not is_remedy or label[-1].role is Role.CONDITION:
+            return [*label, *text]
     is_list = has(text, Role.COMMA) and not has(text, *STANCE_ROLES)
     is_list &= not is_verb(then) or is_gerund(then)
     if is_list and has(label, Role.CONSENT, Role.NEGATION, Role.BAN):

@@ -16,11 +16,15 @@ from pytest_healthcheck.harness.gather.directives.words import (
     term,
 )
 
+_STRANDED = ("either", "both", "through", "over", "around")
+"""After a verb, these stand for an object or make another verb of it."""
 _PRONOUNS = ("it", "them", "one")
 
 
 def resolved(clause: list[Token], earlier: Tokens) -> list[Token]:
     """A pronoun refers to the clause's condition or label, or else to the clause before."""
+    if clause[1:] and clause[-1].text in _STRANDED and is_verb(clause[-2]):
+        return [*clause[:-1], term("it")]
     if not has(clause, Role.PRONOUN):
         return clause
     if clause[1:] and clause[-1].text in ("those", "these") and clause[-2].meaning:

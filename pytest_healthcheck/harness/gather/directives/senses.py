@@ -7,6 +7,7 @@ from pytest_healthcheck.harness.gather.directives.words import (
     Token,
     Tokens,
     has,
+    is_gerund,
     is_verb,
     lexicon,
     term,
@@ -122,8 +123,10 @@ def _used_to(words: list[Token], at: int) -> None:
         words[at - 1] = Token(Role.TERM, "used", "use")
 
 
-def _never_after(words: list[Token], at: int) -> None:
-    """In "call it before the import, never after", the last words ban nothing more."""
+def _denial(words: list[Token], at: int) -> None:
+    """Read "before the import, never after" and "a file not matching it", which ban nothing."""
+    if _before(words, at, Role.TERM) and any(map(is_gerund, words[at + 1 : at + 2])):
+        words[at] = term("not") if words[at].text == "not" else words[at]
     ends = not words[at + 2 :] or _after(words, at + 1, Role.STOP, Role.BREAK, Role.CLOSE)
     if _before(words, at, Role.COMMA) and _after(words, at, Role.BEFORE, Role.AFTER) and ends:
         words[at] = words[at + 1] = Token(Role.FILLER, "too")
@@ -148,7 +151,7 @@ _SENSES: dict[str, Sense] = {
     **dict.fromkeys(("ok", "okay", "go ahead"), _assent),
     **dict.fromkeys(("whatever", "however", "wherever", "whether"), _concession),
     **dict.fromkeys(("from", "to", "into"), _dangling),
-    **dict.fromkeys(("never", "not"), _never_after),
+    **dict.fromkeys(("never", "not"), _denial),
     "of": _of,
     "used to": _used_to,
     "immediately": _immediately,

@@ -227,7 +227,8 @@ def _with_prerequisite(clause: list[Token]) -> Iterator[Directive]:
     if not (read := stance_of(clause)):
         return
     deed = [token for token in clause[:at] if token.meaning]
-    needed = [token for token in clause[at + 1 :] if token.role not in STANCE_ROLES]
+    end = at + find(clause[at:], Role.COMMA) if has(clause[:at], Role.COMMA) else len(clause)
+    needed = [token for token in clause[at + 1 : end] if token.role not in STANCE_ROLES]
     stance = Stance.MUST if read[0] is Stance.NEVER else Stance.NEEDLESS
     if read[0] is Stance.NEVER or (is_order(clause[:at]) and _is_definite(clause[:at], read[0])):
         found = phrases_of([*needed, Token(Role.BEFORE, "before"), *deed])

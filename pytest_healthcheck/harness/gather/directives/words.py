@@ -222,6 +222,7 @@ class Lexicon:
             name: Choice(self._terms(name.replace("-", ",")), none, none, True, False, True)
             for name in rivals
         }
+        self.common = frozenset(self._meanings.values())
         keys = [tuple(map(stem, words)) for words in self._roles if words[1:]]
         keys += [key for key in (*self._meanings, *self._options) if key[1:]]
         # By its first two words, the length of the longest phrase that starts so.
