@@ -46,7 +46,7 @@ def opposed(limit: Order, order: Order, is_step: bool, topics: Terms) -> bool:
         return order.stance is Stance.MUST and (_uses(order, limit) or _overrules(order, limit))
     wanted, held = order.action, limit.action
     extra = wanted.terms - held.terms - held.moment - wanted.incidental
-    occasion = wanted.moment - held.moment - held.terms
+    occasion = wanted.moment - held.moment - held.terms - _AGES
     if order.stance is not Stance.MUST:
         # "With `make`" says how, and marks off no part.
         extra -= wanted.means - wanted.parts

@@ -76,7 +76,10 @@ def phrases_of(clause: Tokens) -> list[Phrase]:
             word = token._replace(role=Role.COPULA) if is_passive else token
             is_later_item = bool(last.items[1:]) and not last.items[-1]
             last.verbs += [word] * (is_later_item and opens_order(clause[:at], clause[at:]))
-            last.add(word, is_alternative=clause[at - 1].text == "/")
+            is_alternative = clause[at - 1].text == "/"
+            # "Never weaken / delete tests".
+            last.verbs += [word] * (is_alternative and len(last.items[-1]) == 1 and is_verb(word))
+            last.add(word, is_alternative)
         elif token.role is Role.EVERY or token.text in ("whenever", "every time", "each time"):
             if token.role is Role.AFTER:
                 found.append(Phrase(token))

@@ -132,6 +132,12 @@ def _denial(words: list[Token], at: int) -> None:
         words[at] = words[at + 1] = Token(Role.FILLER, "too")
 
 
+def _provided(words: list[Token], at: int) -> None:
+    """In "user-provided content", it opens no condition."""
+    if _before(words, at, Role.TERM) and _after(words, at, Role.TERM):
+        words[at] = Token(Role.FILLER, "some")
+
+
 def _check_in(words: list[Token], at: int) -> None:
     if [token.text for token in words[at + 1 : at + 3]] in (["it", "in"], ["them", "in"]):
         words[at], words[at + 2] = term("commit"), Token(Role.FILLER, "in")
@@ -153,6 +159,7 @@ _SENSES: dict[str, Sense] = {
     **dict.fromkeys(("from", "to", "into"), _dangling),
     **dict.fromkeys(("never", "not"), _denial),
     "of": _of,
+    "provided": _provided,
     "used to": _used_to,
     "immediately": _immediately,
     "included": _included,
