@@ -32,7 +32,7 @@ def opposed(limit: Order, order: Order, is_step: bool, topics: Terms) -> bool:
 
     ``topics`` are what the limit's paragraph speaks of: an order for those is no exception.
     """
-    if order.stance not in OPPOSED[limit.stance]:
+    if order.stance not in OPPOSED[limit.stance] or _is_passing(order.action, limit.action):
         return False
     if order.stance is Stance.MUST and is_step and order.force is not Force.FIRM:
         return False
@@ -56,6 +56,11 @@ def opposed(limit: Order, order: Order, is_step: bool, topics: Terms) -> bool:
         covered = wanted.parts & topics if limit.force is Force.FIRM else NO_TERMS
         return _duty_clashes(limit, order, essence(extra) - covered, occasion)
     return _leave_clashes(limit, order, essence(extra) | extra & lexicon().qualities, occasion)
+
+
+def _is_passing(wanted: Action, held: Action) -> bool:
+    """What must not be left may still be there for a while."""
+    return held.verb == "leave" != wanted.verb and wanted.timing in ("when", "if")
 
 
 def covering_verbs(action: Action) -> Terms:

@@ -61,6 +61,9 @@ def _belongs_to(previous: Tokens, clause: Tokens) -> bool:
     if is_whole and has(previous, Role.UNTOUCHABLE, Role.NEGATION, Role.BAN):
         # "Never run it" repeats the ban, and does not undo it.
         return False
+    if has(previous, Role.NUMBER) and has(clause, Role.NEGATION) and has(clause, Role.AT_LEAST):
+        # "Never exceed it" repeats the limit, and does not turn it round.
+        return False
     about_asking = has(clause, Role.CONSENT, Role.ALONE, Role.ABSOLUTE, Role.EXCEPTION)
     names_a_thing = bool(meanings(clause) & lexicon().standalone)
     return about_asking or not (has(previous, *STANCE_ROLES) or names_a_thing)
@@ -155,6 +158,9 @@ def _joined(label: list[Token], first: Token, text: list[Token], then: Token) ->
         is_remedy = has(text, *STANCE_ROLES) or (is_verb(then) and not is_gerund(then))
         if not is_remedy or label[-1].role is Role.CONDITION:
             return [*label, *text]
+    if has(label[-1:], Role.PLACE, Role.TOWARD, Role.SOURCE):
+        # So does "do not run the tests for: typos, comments".
+        return [*label, *text]
     is_list = has(text, Role.COMMA) and not has(text, *STANCE_ROLES)
     is_list &= not is_verb(then) or is_gerund(then)
     if is_list and has(label, Role.CONSENT, Role.NEGATION, Role.BAN):
@@ -162,6 +168,7 @@ def _joined(label: list[Token], first: Token, text: list[Token], then: Token) ->
         return label
     is_remark = len(label) > 3 and has(label, Role.COPULA, Role.HEDGE)
     is_remark &= is_verb(then) or then.role in OPENERS
+    is_remark |= len(label) > 2 and label[0].text == "we"
     if is_remark or has(label, *STANCE_ROLES) or (is_verb(first) and len(label) > 2):
         return [*label, Token(Role.TURN, ":"), *text]
     if is_verb(then) or has(text, *STANCE_ROLES):

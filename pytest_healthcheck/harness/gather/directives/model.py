@@ -1,8 +1,9 @@
 """What an instruction asks for, reduced to the parts that can be compared."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal
+
+from pytest_healthcheck.core.record import record
 
 Terms = frozenset[str]
 Timing = Literal["", "before", "after", "when", "if"]
@@ -27,7 +28,7 @@ class Force(Enum):
     FIRM = auto()
 
 
-@dataclass(frozen=True)
+@record
 class Action:
     core: Terms
     """The verb and its object."""
@@ -61,7 +62,7 @@ class Action:
         return self.core | self.places
 
 
-@dataclass(frozen=True)
+@record
 class Order:
     """A stance on an action."""
 
@@ -76,7 +77,7 @@ class Order:
     """It is not spelt out: "X rather than Y" only implies a ban on Y."""
 
 
-@dataclass(frozen=True)
+@record
 class Pick:
     """One option of a choice, such as tabs for indentation."""
 
@@ -90,7 +91,7 @@ class Pick:
     """It rules out exceptions."""
 
 
-@dataclass(frozen=True)
+@record
 class Amount:
     """The values that a quantity may take."""
 

@@ -142,6 +142,8 @@ def _holds_within(wide: Statement, narrow: Statement) -> bool:
     if scope.is_whole or scope.folder in wide.topics or (folder and folder <= wide.topics):
         return True
     if isinstance(first, Order) and isinstance(second, Order):
+        if "test" in scope.named & first.action.parts and not (scope.folder or narrow.is_leave):
+            return True
         both_firm = first.force is second.force is Force.FIRM and not narrow.is_leave
         return first.absolute or (both_firm and bool(wide.scope.globs) and not scope.is_special)
     both_exclusive = all(not isinstance(d, Order) and d.exclusive for d in (first, second))

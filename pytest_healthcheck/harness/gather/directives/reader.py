@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.harness.gather.blocks import Block
 from pytest_healthcheck.harness.gather.directives.actions import terms_of
 from pytest_healthcheck.harness.gather.directives.model import (
@@ -50,7 +50,7 @@ _LEGEND = re.compile(r"`[^`]+`(?:(?:,| or| /) `[^`]+`)* ?[-–—:|→]|[^`]+[-�
 _BRIEF = 220
 
 
-@dataclass(frozen=True)
+@record
 class Statement:
     """A directive, where it stands."""
 
@@ -91,7 +91,7 @@ class Statement:
         return self.scope.named.union(*(meanings(tokens_of(text)) for text in texts))
 
 
-@dataclass(frozen=True)
+@record
 class Statements:
     all: tuple[Statement, ...]
     """All that may be at odds with another."""

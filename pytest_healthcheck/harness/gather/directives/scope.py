@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.harness.gather.directives.actions import terms_of
 from pytest_healthcheck.harness.gather.directives.clauses import OPENERS, opening
 from pytest_healthcheck.harness.gather.directives.model import NO_TERMS, Terms
@@ -22,7 +22,7 @@ _IN_HEADINGS = {
 _MOST_GLOBS = 50
 
 
-@dataclass(frozen=True)
+@record
 class Scope:
     globs: tuple[str, ...] = ()
     areas: Terms = NO_TERMS

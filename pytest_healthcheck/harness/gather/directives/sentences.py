@@ -43,6 +43,7 @@ _MEASURING = (Stance.MUST, Stance.MAY, Stance.NEVER)
 _OCCASIONAL = ("if needed", "when needed", "if necessary", "where needed", "as needed")
 _SKIPS = ("skip", "bypass")
 _RELENTING = (Role.LEAVE, Role.CONDITION, Role.EXCEPTION)
+_IN_NO_CASE = ("under no ", "in no ", "on no ", "at no ")
 _BE = ("is", "are", "be")
 _LINKS = (Role.BEFORE, Role.PLACE, Role.TOWARD, Role.CONDITION)
 
@@ -122,7 +123,7 @@ def _orders(
     clause: list[Token], rival: list[Token], stance: Stance, force: Force
 ) -> Iterator[Order]:
     found = phrases_of(_action_words(clause))
-    absolute = has(clause, Role.ABSOLUTE)
+    absolute = has(clause, Role.ABSOLUTE) or any(t.text.startswith(_IN_NO_CASE) for t in clause)
     emphatic = any(
         token.role is Role.BAN or token.text in ("never", "must not", "always") for token in clause
     )

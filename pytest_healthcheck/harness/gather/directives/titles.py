@@ -133,6 +133,8 @@ def stance_in(title: str, tokens: Tokens) -> Tokens:
         if is_stance_only(part) and not (has(part, Role.CONJUNCTION) and has(part, Role.NEGATION)):
             said = [t for t in part if not t.meaning and t.role not in (*MARKS, Role.FILLER)]
             said = [Token(Role.BAN, t.text) if t.text == "off limits" else t for t in said]
+            # At the start of a clause, "can" would only describe.
+            said = [t._replace(text="may") if t.text == "can" else t for t in said]
             words = [token for token in said if token.text[0].isalpha()] or said
             while has(words[-1:], Role.TOWARD, Role.PLACE):
                 words.pop()

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from pytest_healthcheck.core.record import record
 from pytest_healthcheck.harness.gather.english import phrases, stem, word_lists
 
 
@@ -74,7 +74,7 @@ class Token(NamedTuple):
 Tokens = Sequence[Token]
 
 
-@dataclass(frozen=True)
+@record
 class Choice:
     about: frozenset[str]
     needs: frozenset[str]
