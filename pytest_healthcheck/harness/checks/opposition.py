@@ -43,7 +43,11 @@ def opposed(limit: Order, order: Order, is_step: bool, topics: Terms) -> bool:
         return True
     order = _as_covered(order, limit.action)
     if not (_is_instance(order, limit) or _involves(order, limit)):
-        return order.stance is Stance.MUST and (_uses(order, limit) or _overrules(order, limit))
+        if order.stance is not Stance.MUST:
+            return (
+                order.stance is not Stance.ASK and bool(limit.action.moment) and _uses(order, limit)
+            )
+        return _uses(order, limit) or _overrules(order, limit)
     wanted, held = order.action, limit.action
     extra = wanted.terms - held.terms - held.moment - wanted.incidental
     occasion = wanted.moment - held.moment - held.terms - _AGES

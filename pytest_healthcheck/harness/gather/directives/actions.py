@@ -318,7 +318,9 @@ def _action(reading: list[tuple[Phrase, list[Token]]]) -> Action:
             return Action(core)
     core |= _commands(reading[0][1])
     timed = [_timing(p.opener) for p, _ in reading if p.opener and p.role in _TIMINGS]
-    manners = (words.light.get(token.meaning, "any") for token in reading[0][1])
+    manners = (
+        words.light.get(token.meaning, "any") for token in reading[0][1] if token.text != "`add`"
+    )
     # In "query all tasks", "all" is about the tasks alone.
     verb = meanings([token for token in reading[0][1][:1] if is_verb(token) and len(core) > 1])
     verb_token = _verb(reading[0][1])

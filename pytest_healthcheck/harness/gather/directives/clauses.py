@@ -180,6 +180,10 @@ def _joined(label: list[Token], first: Token, text: list[Token], then: Token) ->
 def _coordinated(tokens: list[Token], setting: list[Token]) -> Iterator[list[Token]]:
     """Split at "but", "and never" and the like. An opening "when ...," holds for each part."""
     tokens = _after_purpose(tokens)
+    if has(tokens[:1], Role.EVEN) and _COMMA in tokens:
+        # "Even if it is green, ask" holds in every case.
+        setting = [*setting, Token(Role.ABSOLUTE, "even")]
+        tokens = tokens[tokens.index(_COMMA) + 1 :]
     while (first := opening(tokens)) and first.role in OPENERS and _COMMA in tokens:
         at = tokens.index(_COMMA)
         setting += [*tokens[: at + 1]]

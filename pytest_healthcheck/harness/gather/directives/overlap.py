@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from pytest_healthcheck.harness.gather.directives.model import Amount, Force, Order, Pick, Terms
 from pytest_healthcheck.harness.gather.directives.reader import Statement
 from pytest_healthcheck.harness.gather.directives.scope import areas_differ, path_words
 from pytest_healthcheck.harness.gather.directives.titles import tokens_of
-from pytest_healthcheck.harness.gather.directives.words import Role, lexicon, term
+from pytest_healthcheck.harness.gather.directives.words import Role, has, lexicon, meanings, term
 from pytest_healthcheck.harness.gather.inline import Inline
 
 _LABEL = re.compile(r"[:→—(]|->| - ")
@@ -20,6 +20,9 @@ def meet(one: Statement, other: Statement) -> bool:
         return False
     if (
         _contrast(one, other)
+        or _name_other_files(one, other)
+        or _excepts(one, other)
+        or _excepts(other, one)
         or _are_cases(one, other)
         or _is_local_leave(one, other)
         or _is_local_leave(other, one)
@@ -93,6 +96,28 @@ def _contrast(one: Statement, other: Statement) -> bool:
     )
 
 
+def _name_other_files(one: Statement, other: Statement) -> bool:
+    """``yarn.lock`` and ``uv.lock`` are both lockfiles, and yet two files."""
+    first, second = (
+        {
+            (t.meaning, t.text.strip("`"))
+            for t in tokens_of(side.block.text.plain)
+            if "." in t.text[1:]
+        }
+        for side in (one, other)
+    )
+    kinds = {kind for kind, _ in first} & {kind for kind, _ in second} & _terms(one)
+    return bool(kinds) and first.isdisjoint(second)
+
+
+def _excepts(one: Statement, other: Statement) -> bool:
+    """A sentence of its paragraph makes an exception of what the other rule is about."""
+    tokens = tokens_of(one.block.text.plain)
+    sentences = (list(words) for _, words in groupby(tokens, lambda t: t.role is Role.STOP))
+    stated = (meanings(s) for s in sentences if has(s, Role.EXCEPTION) and not has(s, Role.CONSENT))
+    return any((said - _terms(one)) & (other.topics | other.context) for said in stated)
+
+
 def _terms(statement: Statement) -> Terms:
     directive = statement.directive
     if isinstance(directive, Order):
@@ -119,6 +144,9 @@ def _is_absolute(statement: Statement) -> bool:
 def _is_apart(one: Statement, other: Statement) -> bool:
     """Its headings set a case that the other rule neither speaks of nor overrules."""
     case = one.scope.situation - other.scope.situation
+    if isinstance(one.directive, Order) and one.directive.action.verb == "staging":
+        # Above an order to stage files, "Staging" is no environment.
+        return False
     if (
         not case
         or (case - lexicon().headings["containers"] or case) <= other.topics | other.context

@@ -123,6 +123,12 @@ def _used_to(words: list[Token], at: int) -> None:
         words[at - 1] = Token(Role.TERM, "used", "use")
 
 
+def _using(words: list[Token], at: int) -> None:
+    """In "ask before using Docker", it is the verb and no preposition."""
+    if _before(words, at, Role.BEFORE) and has(words[:at], Role.CONSENT):
+        words[at] = Token(Role.TERM, "using", "use")
+
+
 def _denial(words: list[Token], at: int) -> None:
     """Read "before the import, never after" and "a file not matching it", which ban nothing."""
     if _before(words, at, Role.TERM) and any(map(is_gerund, words[at + 1 : at + 2])):
@@ -161,6 +167,7 @@ _SENSES: dict[str, Sense] = {
     "of": _of,
     "provided": _provided,
     "used to": _used_to,
+    "using": _using,
     "immediately": _immediately,
     "included": _included,
     "as": _as,

@@ -97,6 +97,9 @@ def _read(clause: list[Token]) -> Iterator[Directive]:
     clause, rival = split_rival(clause)
     if has(clause, Role.UNTOUCHABLE):
         return
+    if len(clause) < 3 and _choices(clause) & _choices(rival):
+        # "Spaces, never tabs" needs no verb.
+        clause = [term("use"), *clause]
     if has(clause, Role.CONSENT) and not has(clause, Role.EXCEPTION):
         yield from approvals(clause)
     if has(clause, Role.WITHOUT) and not has(clause, Role.CONSENT):
@@ -117,6 +120,10 @@ def _read(clause: list[Token]) -> Iterator[Directive]:
     if (is_sure or may_be_order(clause)) and _is_definite(clause, stance):
         for order in _orders(clause, rival, stance, force):
             yield order if is_sure else replace(order, inferred=True)
+
+
+def _choices(tokens: Tokens) -> set[str]:
+    return {token.option[0] for token in tokens if token.option}
 
 
 def _orders(

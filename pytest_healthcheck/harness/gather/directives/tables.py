@@ -50,8 +50,14 @@ def row_clauses(block: Block, prefix: Tokens) -> Iterator[Tokens]:
             is_duty = has(prefix, Role.DUTY) and not has(prefix, Role.NEGATION, Role.CONSENT)
             is_case = is_duty and not any(map(is_verb, cell[:1]))
             yield continued(prefix, cell) if prefix and not is_case else ()
-        else:
+        elif answer is None or _is_verdict_alone(cell, title):
             yield _cell(cell, subject, topic_of(title), cells)
+
+
+def _is_verdict_alone(cell: Tokens, title: str) -> bool:
+    """A bare "no" answers its column's question, which may be "Cached?" as well as "Use?"."""
+    is_bare = not cell or cell[0].text in ("no", "none") or not cell[0].text[0].isalpha()
+    return not is_bare or meanings(topic_of(title)) <= lexicon().areas.keys() | {"use"}
 
 
 @lru_cache(maxsize=64)

@@ -86,8 +86,10 @@ def _subjects(found: list[Phrase], name: str) -> Iterator[Terms]:
 
     def of(phrase: Phrase, tokens: Tokens) -> Terms:
         # To merge from a branch is not to merge into it.
-        is_source = phrase.role is Role.SOURCE
-        return frozenset(f"from {term}" if is_source else term for term in rest(tokens))
+        # Nor is between packages within them.
+        link = phrase.opener.text if phrase.opener and not phrase.sweeping else ""
+        is_other = phrase.role is Role.SOURCE or link in ("across", "between")
+        return frozenset(f"from {term}" if is_other else term for term in rest(tokens))
 
     listed = max(found, key=lambda phrase: len(phrase.items))
     shared = frozenset().union(*(of(p, p.tokens) for p in found if p is not listed))
