@@ -11,6 +11,8 @@ from pytest_healthcheck.harness.gather.directives.titles import tokens_of
 from pytest_healthcheck.harness.gather.directives.words import Role, has, lexicon, meanings, term
 from pytest_healthcheck.harness.gather.inline import Inline
 
+_TWO_TIMES = {Role.BEFORE, Role.AFTER}
+_SHORT_FLAG = re.compile(r"(?<![\w-])-[a-zA-Z]\b")
 _LABEL = re.compile(r"[:→—(]|->| - ")
 
 
@@ -21,6 +23,7 @@ def meet(one: Statement, other: Statement) -> bool:
     if (
         _contrast(one, other)
         or _name_other_files(one, other)
+        or _name_other_flags(one, other)
         or _excepts(one, other)
         or _excepts(other, one)
         or _are_cases(one, other)
@@ -51,7 +54,7 @@ def areas_apart(one: Statement, other: Statement) -> bool:
 
 def _are_cases(one: Statement, other: Statement) -> bool:
     """Labelled neighbours, and rows of one table, tell cases apart."""
-    if _are_kinds(one, other):
+    if _are_kinds(one, other) or {_title_opener(one), _title_opener(other)} == _TWO_TIMES:
         return True
     if one.document is not other.document:
         return False
@@ -61,6 +64,11 @@ def _are_cases(one: Statement, other: Statement) -> bool:
         side.block.kind == "row" or side.block.lead or _LABEL.search(side.block.text.plain)
         for side in (one, other)
     )
+
+
+def _title_opener(statement: Statement) -> Role | None:
+    words = tokens_of(statement.titles[-1]) if statement.titles else ()
+    return words[0].role if words else None
 
 
 def _are_twin_sections(one: tuple[Inline, ...], other: tuple[Inline, ...]) -> bool:
@@ -108,6 +116,12 @@ def _name_other_files(one: Statement, other: Statement) -> bool:
     )
     kinds = {kind for kind, _ in first} & {kind for kind, _ in second} & _terms(one)
     return bool(kinds) and first.isdisjoint(second)
+
+
+def _name_other_flags(one: Statement, other: Statement) -> bool:
+    """``-d`` is not ``-D``, though words are compared in lower case."""
+    first, second = (set(_SHORT_FLAG.findall(side.block.text.plain)) for side in (one, other))
+    return first.isdisjoint(second) and any(flag.swapcase() in second for flag in first)
 
 
 def _excepts(one: Statement, other: Statement) -> bool:

@@ -123,6 +123,12 @@ def _used_to(words: list[Token], at: int) -> None:
         words[at - 1] = Token(Role.TERM, "used", "use")
 
 
+def _go(words: list[Token], at: int) -> None:
+    """With a capital inside a sentence, it is the language."""
+    if words[at].name:
+        words[at] = words[at]._replace(meaning="golang")
+
+
 def _using(words: list[Token], at: int) -> None:
     """In "ask before using Docker", it is the verb and no preposition."""
     if _before(words, at, Role.BEFORE) and has(words[:at], Role.CONSENT):
@@ -168,6 +174,7 @@ _SENSES: dict[str, Sense] = {
     "provided": _provided,
     "used to": _used_to,
     "using": _using,
+    "go": _go,
     "immediately": _immediately,
     "included": _included,
     "as": _as,

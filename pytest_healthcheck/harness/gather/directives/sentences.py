@@ -116,7 +116,7 @@ def _read(clause: list[Token]) -> Iterator[Directive]:
         yield from picks(clause, phrases_of(clause))
     if has(clause, Role.OMISSION):
         yield from _skipping(clause)
-    is_sure = is_order(clause) and not _tells_of_haste(clause)
+    is_sure = is_order(clause) and not (_tells_of_haste(clause) or _tells_of_a_machine(clause))
     if (is_sure or may_be_order(clause)) and _is_definite(clause, stance):
         for order in _orders(clause, rival, stance, force):
             yield order if is_sure else replace(order, inferred=True)
@@ -206,6 +206,15 @@ def _tells_of_haste(clause: Tokens) -> bool:
     if [token.text for token in clause if token.role in STANCE_ROLES] != ["immediately"]:
         return False
     return not any(map(is_verb, clause[find(clause, Role.TERM) :][:1]))
+
+
+def _tells_of_a_machine(clause: Tokens) -> bool:
+    """Nor does "the pipeline deploys it automatically"."""
+    if [token.text for token in clause if token.role in STANCE_ROLES] != ["automatically"]:
+        return False
+    words, terms = lexicon(), [token for token in clause if token.role is Role.TERM]
+    deeds = (t for t in terms[1:3] if t.meaning in words.verbs and t.meaning not in words.light)
+    return any(t.text.endswith("s") for t in deeds) and not is_verb(terms[0])
 
 
 def _points_elsewhere(clause: Tokens) -> bool:

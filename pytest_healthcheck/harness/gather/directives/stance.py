@@ -100,6 +100,9 @@ def _on_consent(clause: Tokens) -> tuple[Stance, Force] | None:
     if has(far, *_DENIALS) or has(near, Role.BAN, Role.UNTOUCHABLE):
         return (Stance.ASK, Force.PLAIN) if has(near, *_LIMITS) else None
     if has(near, Role.WITHOUT):
+        if has(after, Role.CONSENT) and has(after, Role.CONDITION, Role.AFTER):
+            # "Once the user agrees, push without asking again".
+            return None
         return (Stance.ASK, Force.PLAIN) if has(after, *_DENIALS) else (Stance.ALONE, Force.FIRM)
     if has(after, *_DENIALS) or has(near, Role.EXCEPTION):
         return None

@@ -21,6 +21,7 @@ from pytest_healthcheck.harness.gather.directives.words import (
 
 MARKS = (Role.COLON, Role.BREAK, Role.OPEN, Role.CLOSE, Role.STOP)
 _COMMA = Token(Role.COMMA, ",")
+_DOUBT = (Token(Role.HEDGE, "perhaps"),)
 _QUOTATION = re.compile(r'"[^"]*\s[^"]*"|“[^”]*\s[^”]*”')
 _NUMBERING = re.compile(r"^(?:\[[ xX]\]|[\d.]+[.)]?)\s+(?=[A-Z])|\[[A-Z]{3}[\w:]*\]")
 _TAG = re.compile(r"(`[^`]*`)|</?(?:details|summary|br|b|i|em|strong|p|sub|sup|kbd)>")
@@ -80,7 +81,14 @@ def context_of(scope: Scope, titles: tuple[str, ...]) -> tuple[Scope, Tokens] | 
             prefix = ()
         else:
             scope = scope.under(tokens)
+            prefix = _DOUBT if title == titles[-1] and _disowns(tokens) else prefix
     return scope, prefix
+
+
+def _disowns(title: Tokens) -> bool:
+    """The bare items under "What gets a PR rejected" or "What the user does" are no orders."""
+    is_theirs = has(title, Role.PERSON) and title[-1].text in ("do", "does")
+    return is_theirs or has(title, Role.BAN)
 
 
 def _is_condition(first: Token | None) -> bool:
