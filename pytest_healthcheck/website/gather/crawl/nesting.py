@@ -20,6 +20,8 @@ _DEEP_SAMPLE = 100
 
 
 def is_deeper_than(html: str, most: int) -> bool:
+    if html.count("<") <= most:
+        return False
     is_suspect = _may_be_deeper_than(html, most) or _has_deep_sample(html)
     return is_suspect and _is_deeper_than(html, most)
 

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 _SHORTEST_BYTES = 40
 _MOST_BYTES = 700
-_OPENING_WORDS = 30
+_FIRST_WORDS, _OPENING_WORDS = 10, 30
 _ONE_LINE = 120
 _LEAST_PROBABILITY = 0.9
 _LONG_ENOUGH_ALONE = 200
@@ -42,7 +42,11 @@ def foreign_text(paragraphs: Iterable[str], declared: str) -> Foreign | None:
         size = len(paragraph) if paragraph.isascii() else len(paragraph.encode(errors="replace"))
         if size < _SHORTEST_BYTES:
             continue
-        if len(own.intersection(paragraph.split(maxsplit=_OPENING_WORDS))) > (size > _ONE_LINE):
+        # The first few words mostly settle it, and splitting is the cost.
+        needed = 1 + (size > _ONE_LINE)
+        if len(own.intersection(paragraph.split(None, _FIRST_WORDS))) >= needed:
+            continue
+        if len(own.intersection(paragraph.split(None, _OPENING_WORDS))) >= needed:
             continue
         if language := _other_language(paragraph, size, declared):
             sizes[language] += len("".join(paragraph.split()).encode(errors="replace"))

@@ -95,14 +95,11 @@ def read_text(tree: "LexborHTMLParser", source: PageSource) -> Text:
     is_links = may_be_links and _is_links(root, size, is_short=len(words) < _SHORT_PAGE_WORDS)
     # A passage that declares another language for itself is neither foreign nor scored.
     marked = [node for node in marked if _language(node) != language]
-    # Nor is a list of works cited, whose titles stay in their own languages.
-    if "csl-entry" in source.text or "doc-biblio" in source.text:
-        marked += root.css(_WORKS_CITED)
-    if marked:
-        for node in marked:
-            node.remove(recursive=False)
-        text = root.text()
-    paragraphs = list(filter(None, map(str.strip, text.split(_BREAK))))
+    paragraphs = _paragraphs(_text_without(marked, root) if marked else text)
+    foreign = foreign_text(paragraphs, language) if can_detect(language) else None
+    # The titles in a list of works cited stay in their own languages.
+    if foreign and (cited := root.css(_WORKS_CITED)):
+        foreign = foreign_text(_paragraphs(_text_without(cited, root)), language)
     extra = "\n".join(extras).encode(errors="replace")
     return Text(
         words=len(words),
@@ -114,7 +111,7 @@ def read_text(tree: "LexborHTMLParser", source: PageSource) -> Text:
         extras_share=len(extra) / max(len(extra) + size, 1),
         language=language if can_detect(language) else "",
         size=size,
-        foreign=foreign_text(paragraphs, language) if can_detect(language) else None,
+        foreign=foreign,
         ease=reading_ease(paragraphs, language),
     )
 
@@ -149,6 +146,16 @@ def _strip(root: "LexborNode", more_code: str) -> "tuple[list[str], list[LexborN
         else:
             marked.append(node)
     return extras, marked
+
+
+def _text_without(nodes: "list[LexborNode]", root: "LexborNode") -> str:
+    for node in nodes:
+        node.remove(recursive=False)
+    return root.text()
+
+
+def _paragraphs(text: str) -> list[str]:
+    return list(filter(None, map(str.strip, text.split(_BREAK))))
 
 
 def _is_listing(extras: list[str], prose_size: int, url: str) -> bool:
