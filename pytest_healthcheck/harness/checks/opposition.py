@@ -112,7 +112,9 @@ def _duty_clashes(limit: Order, order: Order, extra: Terms, occasion: Terms) -> 
     if limit.stance is Stance.ASK:
         # "Commit with a clear message" says how, and only "commit after each task" says when.
         says_when = bool(wanted.timing) and _is_routine(wanted, occasion)
-        return not extra and (says_when or (order.force is Force.FIRM and not occasion))
+        # "Migrations should be small" orders none.
+        is_deed = order.force is Force.FIRM and bool(wanted.verb) and not occasion
+        return not extra and (says_when or is_deed)
     is_binding = order.force is not Force.SOFT and _is_strict(limit)
     if is_binding and (limit.absolute or not _is_exception(order, limit, extra, occasion)):
         return True

@@ -127,7 +127,10 @@ def _name_other_flags(one: Statement, other: Statement) -> bool:
 def _excepts(one: Statement, other: Statement) -> bool:
     """A sentence of its paragraph makes an exception of what the other rule is about."""
     tokens = tokens_of(one.block.text.plain)
-    sentences = (list(words) for _, words in groupby(tokens, lambda t: t.role is Role.STOP))
+    sentences = [list(words) for _, words in groupby(tokens, lambda t: t.role is Role.STOP)]
+    skipped = (meanings(s) for s in sentences if has(s[:1], Role.OMISSION))
+    if frozenset([other.scope.folder]) in skipped:
+        return True
     stated = (meanings(s) for s in sentences if has(s, Role.EXCEPTION) and not has(s, Role.CONSENT))
     return any((said - _terms(one)) & (other.topics | other.context) for said in stated)
 

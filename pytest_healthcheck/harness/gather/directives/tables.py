@@ -35,7 +35,11 @@ def row_clauses(block: Block, prefix: Tokens) -> Iterator[Tokens]:
     cells = [tokens_of(cell.plain.replace('"', "")) for cell in block.cells]
     if any(has(cell, Role.EXCEPTION) for cell in cells) or has(cells[0], Role.COLON):
         return
-    subject = next((cell for cell in cells if not is_stance_only(cell)), ())
+    # In "Trigger | Action | Approval", the verdict is on the action.
+    own = (
+        cell for cell, title in zip(cells[:-1], titles, strict=False) if title.lower() == "action"
+    )
+    subject = next((cell for cell in (*own, *cells) if not is_stance_only(cell)), ())
     stances = _column_stances(titles)
     for inline, cell, title, stance in zip(block.cells, cells, titles, stances, strict=False):
         answer = lexicon().answers.get(inline.plain.lower().strip(" .\ufe0f"))
