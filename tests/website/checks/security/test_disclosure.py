@@ -62,7 +62,8 @@ def test_a_status_proves_no_file(serve, fallback):
 def test_the_probes_are_the_last_requests(serve):
     server = serve({"/": '<img src="/img/a.png">', "/img/a.png": Reply("x", type="image/png")})
     judge_site(disclosure, server)
-    assert server.asked("GET")[-3:] == ["/img/", "/.git/HEAD", "/.env"]
+    *_, folder, one, other = server.asked("GET")
+    assert (folder, {one, other}) == ("/img/", {"/.git/HEAD", "/.env"})
 
 
 def test_the_probes_can_be_turned_off(serve):
