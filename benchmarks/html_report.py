@@ -6,8 +6,9 @@ It needs the tools of ``make tools``. Each page has five faults of its own, and 
 import sys
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.evidence import PageSummary
 from pytest_healthcheck.core.report import Report

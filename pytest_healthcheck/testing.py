@@ -3,10 +3,12 @@
 import os
 import tempfile
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck import options
 from pytest_healthcheck.core.check import Check
@@ -21,8 +23,7 @@ __all__ = ["CheckResult", "run_check"]
 _REGISTRY = "agents:\n  - name: agent\n    path: subject\n    status: active\n"
 
 
-@dataclass(frozen=True)
-class CheckResult:
+class CheckResult(Struct, frozen=True):
     status: str
     """``PASS``, ``WARN``, ``FAIL`` or ``SKIP``."""
     detail: str

@@ -5,9 +5,10 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import chdir
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from pytest_healthcheck import options
 from pytest_healthcheck.cli import pipeline

@@ -5,10 +5,12 @@ import re
 import shlex
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.settings import Limits
 from pytest_healthcheck.website.target.stack.settings_files import text_or_empty
@@ -24,8 +26,7 @@ _NODE_COMMANDS = {
 }
 
 
-@dataclass(frozen=True)
-class SiteProject:
+class SiteProject(Struct, frozen=True):
     """Paths are relative to the repository's root, with forward slashes."""
 
     generator: str = ""

@@ -3,7 +3,8 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from pytest_healthcheck.core.status import Status
 
@@ -22,8 +23,7 @@ def fingerprint(target: str, check: str, code: str, subject: str) -> str:
     return hashlib.sha256(json.dumps([target, check, code, subject]).encode()).hexdigest()[:16]
 
 
-@dataclass(frozen=True, order=True, slots=True)
-class KnownFinding:
+class KnownFinding(Struct, frozen=True, order=True):
     """A baseline's entry, as reports show it."""
 
     target: str
@@ -39,8 +39,7 @@ class KnownFinding:
         return fingerprint(self.target, self.check, self.code, self.subject)
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """How bad one finding is. With the status PASS and no code, a value close to a threshold."""
 
     code: str
@@ -56,8 +55,7 @@ class Entry:
         return self.code, self.subject
 
 
-@dataclass(frozen=True)
-class Update:
+class Update(Struct, frozen=True):
     """What one check's result changes in the baseline."""
 
     root: str
@@ -71,8 +69,7 @@ class Update:
     """Why this run must not change the baseline."""
 
 
-@dataclass(frozen=True)
-class Baseline:
+class Baseline(Struct, frozen=True):
     entries: Mapping[Area, Mapping[str, Entries]] = field(default_factory=dict)
     """By area, and then by check."""
     pages: Mapping[Area, Mapping[str, bool]] = field(default_factory=dict)

@@ -6,9 +6,10 @@ import math
 import os
 import tempfile
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.atomic import write_atomically
 from pytest_healthcheck.core.baseline import ANY_ROOT, Area, Baseline, Entry, Key, Update

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.check import Check
 from pytest_healthcheck.core.configured_check import ConfiguredCheck
@@ -15,8 +16,7 @@ ROOT_ID = "healthcheck"
 _MAX_SLUG_LENGTH = 80
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Case:
+class Case(Struct, frozen=True, eq=False):
     suite: Suite
     target: Target
     configured: ConfiguredCheck

@@ -3,7 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.baseline import Baseline, Entry, Key, KnownFinding, Update
 from pytest_healthcheck.core.case import Case
@@ -20,8 +22,7 @@ from pytest_healthcheck.core.status import Status
 from pytest_healthcheck.core.suite import Suite
 
 
-@dataclass(frozen=True)
-class Observed:
+class Observed(Struct, frozen=True):
     """What one check found."""
 
     yielded: Sequence[Finding]

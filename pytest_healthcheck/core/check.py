@@ -4,12 +4,13 @@ import dataclasses
 import inspect
 import pkgutil
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from importlib import import_module
 from types import ModuleType
 from typing import Any
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import Need, needs_of, with_dependencies
 from pytest_healthcheck.core.finding import Finding
@@ -30,8 +31,7 @@ class Effort(StrEnum):
     TECH_DEBT = "tech-debt"
 
 
-@dataclass(frozen=True, eq=False)
-class Check:
+class Check(Struct, frozen=True, eq=False, dict=True):
     id: str
     group: str
     function: CheckFunction

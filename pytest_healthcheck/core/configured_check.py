@@ -2,8 +2,9 @@
 
 import dataclasses
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Literal
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.check import Check
 from pytest_healthcheck.core.errors import ConfigError, did_you_mean
@@ -15,13 +16,12 @@ from pytest_healthcheck.core.settings import Ignore, Settings
 from pytest_healthcheck.core.status import Status, worst
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Severity:
     severity: Literal["fail", "warn", "off"] | None = None
 
 
-@dataclass(frozen=True)
-class ConfiguredCheck:
+class ConfiguredCheck(Struct, frozen=True):
     check: Check
     thresholds: Any
     grading: Grading | None

@@ -8,12 +8,10 @@ parameters what it needs: other evidence, the target's subject, or one of ``Sett
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, field
 from functools import cache
 from types import NoneType, UnionType
 from typing import (
     Any,
-    NamedTuple,
     Protocol,
     TypeVar,
     Union,
@@ -22,6 +20,8 @@ from typing import (
     get_type_hints,
     runtime_checkable,
 )
+
+from msgspec import Struct, field
 
 from pytest_healthcheck.core.errors import Blocked, Skip
 from pytest_healthcheck.core.redaction import Secrets
@@ -34,14 +34,12 @@ Fact = str | int | float | bool | None
 _GATHERERS: dict[type, Callable[..., object]] = {}
 
 
-@dataclass(frozen=True)
-class Need:
+class Need(Struct, frozen=True):
     kind: type
     optional: bool
 
 
-@dataclass(frozen=True)
-class Needs:
+class Needs(Struct, frozen=True):
     """All evidence that the target's selected checks need, so that a gatherer can do less."""
 
     kinds: frozenset[type]
@@ -52,22 +50,20 @@ class Needs:
         return kind in self.kinds
 
 
-@dataclass(frozen=True)
-class Progress:
+class Progress(Struct, frozen=True):
     """Shows one line on a terminal while a gatherer works. Any thread may call it."""
 
     show: Callable[[str], None] = lambda text: None
 
 
-class PageSummary(NamedTuple):
+class PageSummary(Struct, frozen=True):
     path: str
     title: str
     size: int
     """Of its HTML, in bytes."""
 
 
-@dataclass(frozen=True)
-class Facts:
+class Facts(Struct, frozen=True):
     """What evidence adds to the report: keys of its target's entry, tool versions and pages."""
 
     target: Mapping[str, Fact] = field(default_factory=dict)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.impact import Impact, ImpactName
 from pytest_healthcheck.core.status import Status
@@ -19,8 +21,7 @@ class Location:
         return self.where if self.line is None else f"{self.where}:{self.line}"
 
 
-@dataclass(frozen=True, slots=True)
-class Detail:
+class Detail(Struct, frozen=True):
     """An element, file or list that helps the reader to act on a finding."""
 
     title: str = ""
@@ -68,31 +69,27 @@ class Finding:
     """It says that something could not be checked, so a baseline never accepts it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Note:
+class Note(Struct, frozen=True):
     """A remark for the check's detail. ``items`` lists things that are not faults."""
 
     text: str
     items: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class OutOf:
+class OutOf(Struct, frozen=True):
     """How many things were judged: the denominator of a share."""
 
     total: int
 
 
-@dataclass(frozen=True, slots=True)
-class Partial:
+class Partial(Struct, frozen=True):
     """The check saw part of the target only, so a known finding that it lacks may still exist."""
 
     sample: tuple[str, ...] | None = None
     """The pages that it judged in full, if it is meant to judge only a sample."""
 
 
-@dataclass(frozen=True, slots=True)
-class Measure:
+class Measure(Struct, frozen=True):
     """A measured value with the two thresholds that grade it, for a chart."""
 
     subject: str
@@ -108,8 +105,7 @@ class Measure:
 Findings = Iterator[Finding | Note | OutOf | Partial | Measure]
 
 
-@dataclass(frozen=True)
-class _FindingFactory:
+class _FindingFactory(Struct, frozen=True):
     status: Status
 
     def __call__(

@@ -1,8 +1,9 @@
 """Rolls results into the one verdict that a pipeline acts on."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.result import Result
 from pytest_healthcheck.core.status import Status
@@ -15,8 +16,7 @@ class Verdict(StrEnum):
     FAIL = "FAIL"
 
 
-@dataclass(frozen=True)
-class Gate:
+class Gate(Struct, frozen=True):
     verdict: Verdict
     reasons: tuple[str, ...] = ()
     gaps: tuple[str, ...] = ()

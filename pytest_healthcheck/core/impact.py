@@ -1,9 +1,10 @@
 """How much a finding matters, whatever the thresholds of its check."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
+
+from msgspec import Struct
 
 ImpactName = Literal["broken", "risk", "advice"]
 
@@ -30,8 +31,7 @@ def highest(impacts: Iterable[Impact]) -> Impact | None:
     return max(impacts, key=_RANKS.__getitem__, default=None)
 
 
-@dataclass(frozen=True, slots=True)
-class Code:
+class Code(Struct, frozen=True):
     """What a check declares about one of its finding codes."""
 
     label: str

@@ -1,14 +1,14 @@
 """A target's pages, as the baseline needs them. A suite whose targets have pages gathers them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
 
 
-@dataclass(frozen=True)
-class StoredPages:
+class StoredPages(Struct, frozen=True):
     """Evidence that the engine provides when a baseline is in use."""
 
     by_root: Mapping[str, Mapping[str, bool]]
@@ -21,8 +21,7 @@ def no_stored_pages() -> StoredPages:
     raise Skip("no baseline is in use")
 
 
-@dataclass(frozen=True)
-class InventoryPage:
+class InventoryPage(Struct, frozen=True):
     is_watched: bool
     """Whether its removal is reported."""
     is_list: bool
@@ -31,8 +30,7 @@ class InventoryPage:
     """The sets of similar pages that it belongs to. The first is the widest."""
 
 
-@dataclass(frozen=True)
-class Inventory:
+class Inventory(Struct, frozen=True):
     root: str = ""
     """The folder of the host that was audited."""
     pages: Mapping[str, InventoryPage] = field(default_factory=dict)

@@ -1,10 +1,13 @@
 """Runs one check on a target's evidence and grades what it finds."""
 
+import dataclasses
 import errno
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from pytest_healthcheck.core import assertions
 from pytest_healthcheck.core.baseline import Baseline, fingerprint
@@ -20,8 +23,7 @@ from pytest_healthcheck.core.result import ReportedFinding, Result
 from pytest_healthcheck.core.status import Status, worst
 
 
-@dataclass
-class _Output:
+class _Output(Struct):
     """Everything that a check yielded."""
 
     findings: list[Finding] = field(default_factory=list)
@@ -175,7 +177,7 @@ def _merged(check: Check, findings: Iterable[Finding], *, by_impact: bool) -> li
         count = sum(finding.count for finding in group) - (len(places) - len(distinct))
         first = min(group, key=harm)
         merged.append(
-            replace(
+            dataclasses.replace(
                 first,
                 status=status,
                 impact=check.impact_of(first),
@@ -202,7 +204,7 @@ def _not_ignored(case: Case, evidence: Evidence, findings: Iterable[Finding]) ->
         left = tuple(at for at in finding.locations if not silences(case.check.id, at))
         if left:
             count = finding.count - len(finding.locations) + len(left)
-            kept.append(replace(finding, locations=left, count=count))
+            kept.append(dataclasses.replace(finding, locations=left, count=count))
     return kept
 
 

@@ -8,7 +8,8 @@ written as an empty name.
 import hashlib
 import re
 from collections.abc import Callable, Container, Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.finding import Finding, Location
 
@@ -20,8 +21,7 @@ _VOLATILE = re.compile(r":nth-[\w-]+\(\d+\)|\[(?!name=|type=)[^\]]*\]|\d+")
 """The parts of a selector that depend on an element's position or content."""
 
 
-@dataclass(frozen=True)
-class Occurrence:
+class Occurrence(Struct, frozen=True):
     place: str
     location: Location | None
     message: str

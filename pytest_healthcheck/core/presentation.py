@@ -1,12 +1,12 @@
 """How a suite wants its targets to appear in reports."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec import Struct, field
 
-@dataclass(frozen=True)
-class Presentation:
+
+class Presentation(Struct, frozen=True):
     kind: str = "Target"
     """What the target is, such as "Website"."""
     title: str = "{name}"

@@ -2,8 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.baseline import ANY_ROOT, Baseline, Entries, Entry, Key, Update
 from pytest_healthcheck.core.finding import Measure
@@ -14,8 +16,7 @@ from pytest_healthcheck.core.status import Status
 NEARLY_ALL = 0.8
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(Struct, frozen=True):
     is_known: bool = False
     worse: str = ""
     """How a stored finding got worse."""
@@ -25,8 +26,7 @@ class Comparison:
 NEW, KNOWN = Comparison(), Comparison(is_known=True)
 
 
-@dataclass(frozen=True)
-class Ratchet:
+class Ratchet(Struct, frozen=True, dict=True):
     baseline: Baseline
     target: str
     check: str

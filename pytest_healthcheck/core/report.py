@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from pytest_healthcheck.core.baseline import KnownFinding
 from pytest_healthcheck.core.evidence import Fact, PageSummary
@@ -17,8 +18,7 @@ from pytest_healthcheck.core.settings import Profile
 from pytest_healthcheck.core.status import Status, worst
 
 
-@dataclass(frozen=True)
-class TargetReport:
+class TargetReport(Struct, frozen=True, dict=True):
     suite: str
     name: str
     facts: Mapping[str, Fact]
@@ -73,8 +73,7 @@ class TargetReport:
         return finding.cause, finding.subject.removeprefix(self.base)
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(Struct, frozen=True, dict=True):
     version: str
     gate: Gate
     targets: tuple[TargetReport, ...] = ()

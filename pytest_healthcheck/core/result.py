@@ -1,10 +1,10 @@
 """A check's outcome for one target, complete enough to report without the check."""
 
-import dataclasses
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, Literal
+
+from msgspec import Struct, field
 
 from pytest_healthcheck.core.baseline import Entry, KnownFinding, Update
 from pytest_healthcheck.core.check import Effort
@@ -15,8 +15,7 @@ from pytest_healthcheck.core.status import Status
 Gap = Literal["", "unavailable", "blocked", "not-run"]
 
 
-@dataclass(frozen=True, slots=True)
-class ReportedFinding:
+class ReportedFinding(Struct, frozen=True):
     """A finding after merging, severity and the baseline."""
 
     code: str
@@ -51,8 +50,7 @@ class ReportedFinding:
         return f"{text} ({more})" if more else text
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(Struct, frozen=True, dict=True):
     id: str
     name: str
     suite: str
@@ -133,8 +131,8 @@ def to_plain(value: object, redact: Callable[[str], str]) -> Any:
             return text(str(value))
         if isinstance(value, (tuple, list)):
             return [plain(item) for item in value]
-        if dataclasses.is_dataclass(value):
-            return {name: plain(getattr(value, name)) for name in value.__dataclass_fields__}
+        if isinstance(value, Struct):
+            return {name: plain(getattr(value, name)) for name in value.__struct_fields__}
         if isinstance(value, Mapping):
             return {str(key): plain(item) for key, item in value.items()}
         return value

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
+
+from msgspec import Struct, field
 
 from pytest_healthcheck.core.check import Check
 from pytest_healthcheck.core.errors import ConfigError
@@ -18,8 +19,7 @@ class NoTarget(ConfigError):
     """The project has nothing for this suite. ``--healthcheck=all`` skips the suite."""
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True):
     """One thing to audit. It is pickled and sent to xdist workers."""
 
     suite: str
@@ -50,8 +50,7 @@ class Silencer(Protocol):
     def silences(self, check: str, location: Location) -> bool: ...
 
 
-@dataclass(frozen=True)
-class Suite:
+class Suite(Struct, frozen=True):
     name: str
     checks: tuple[Check, ...]
     """In catalogue order."""

@@ -2,8 +2,9 @@
 
 import errno
 import stat
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 
 class FileUnreadable(Exception):
@@ -18,8 +19,7 @@ class FileTooLarge(FileUnreadable):
     """The file is over our size limit, which is never the target's FAIL."""
 
 
-@dataclass(frozen=True)
-class FileText:
+class FileText(Struct, frozen=True):
     """A file's text, with ``\\n`` line ends and no byte-order mark, and how it was saved."""
 
     text: str

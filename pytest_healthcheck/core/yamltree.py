@@ -4,10 +4,10 @@ Scalars are never converted, so ``3.10`` and ``no`` stay what the author typed. 
 alias expansion are bounded, and no tag is acted on.
 """
 
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import yaml
+from msgspec import Struct, field
 
 from pytest_healthcheck.core.settings import Limits
 
@@ -27,8 +27,7 @@ class YamlLimit(YamlError):
     """One of our limits stopped the parsing."""
 
 
-@dataclass(frozen=True)
-class YamlScalar:
+class YamlScalar(Struct, frozen=True):
     text: str
     line: int
     plain: bool = True
@@ -39,14 +38,12 @@ class YamlScalar:
         return self.plain and self.text in ("", "~", "null", "Null", "NULL")
 
 
-@dataclass(frozen=True)
-class YamlList:
+class YamlList(Struct, frozen=True):
     items: tuple["Node", ...]
     line: int
 
 
-@dataclass(frozen=True)
-class YamlMapping:
+class YamlMapping(Struct, frozen=True, dict=True):
     pairs: tuple[tuple[YamlScalar, "Node"], ...]
     """In the order written, after those merged with ``<<``. A repeated key appears twice."""
     line: int
@@ -68,8 +65,7 @@ class YamlMapping:
 Node = YamlScalar | YamlList | YamlMapping
 
 
-@dataclass
-class _OpenCollection:
+class _OpenCollection(Struct):
     """A collection whose end has not been read yet."""
 
     event: yaml.CollectionStartEvent | None

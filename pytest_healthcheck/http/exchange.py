@@ -6,10 +6,10 @@ here: it shares cookies between sites, raises on an invalid Location, and logs e
 
 from collections.abc import Iterable
 from contextlib import closing, suppress
-from dataclasses import replace
 from functools import lru_cache
 
 import httpx
+from msgspec.structs import replace
 
 from pytest_healthcheck.http.decompression import Undecodable, decoded
 from pytest_healthcheck.http.request import Request

@@ -1,11 +1,13 @@
 """A response or a failure, and what it means for a link."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from enum import StrEnum
 from http import HTTPStatus
-from typing import NamedTuple, Self
+from typing import Self
 from urllib.parse import quote_from_bytes
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 # 999 is what LinkedIn returns to any robot.
@@ -113,7 +115,7 @@ _BREAKS_A_LINK = frozenset(
 )
 
 
-class Failure(NamedTuple):
+class Failure(Struct, frozen=True):
     cause: Cause
     message: str
     """Completes a sentence that starts with the URL."""
@@ -125,13 +127,12 @@ class State(StrEnum):
     UNVERIFIED = "unverified"
 
 
-@dataclass(frozen=True, slots=True)
-class Response:
+class Response(Struct, frozen=True):
     url: str
     """Where the response came from, after any redirects that were followed."""
     status: int = 0
     """0 if no status line was received."""
-    headers: Headers = Headers()  # noqa: RUF009
+    headers: Headers = Headers()
     body: bytes = b""
     """Decoded. Empty where it was not read, and in the responses that the crawl keeps."""
     size: int | None = None

@@ -1,7 +1,8 @@
 """The geometry of the HTML report's rings and scales."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.finding import Measure
 from pytest_healthcheck.core.result import Result
@@ -9,8 +10,7 @@ from pytest_healthcheck.core.status import Status
 from pytest_healthcheck.report import summary
 
 
-@dataclass(frozen=True)
-class Segment:
+class Segment(Struct, frozen=True):
     """A part of a ring or a bar, in percent of its length."""
 
     tone: str
@@ -18,15 +18,13 @@ class Segment:
     length: float
 
 
-@dataclass(frozen=True)
-class Ring:
+class Ring(Struct, frozen=True):
     segments: tuple[Segment, ...]
     passed: int
     judged: int
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(Struct, frozen=True):
     result: Result
     measure: Measure
     zones: tuple[Segment, ...]

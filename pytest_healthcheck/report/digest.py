@@ -1,8 +1,9 @@
 """Groups findings for people to read: one entry for each cause, the most harmful first."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.finding import Location
 from pytest_healthcheck.core.impact import Impact
@@ -17,8 +18,7 @@ HEADINGS = {Impact.BROKEN: "Broken", Impact.RISK: "Risks", Impact.ADVICE: "Advic
 _SUBJECTS_NAMED = 3
 
 
-@dataclass(frozen=True)
-class Cluster:
+class Cluster(Struct, frozen=True):
     """A check's findings that share a code, an impact, a standing and any ``shared_cause``."""
 
     target: TargetReport

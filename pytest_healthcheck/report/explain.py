@@ -4,9 +4,10 @@ import json
 import textwrap
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.configured_check import ConfiguredCheck
 
@@ -17,8 +18,7 @@ _GENERATORS = ("hugo", "astro", "nextjs")
 _GENERATOR_OF = {"hugo": "hugo", "astro": "astro", "astro-starlight": "astro", "nextjs": "nextjs"}
 
 
-@dataclass(frozen=True)
-class Recipe:
+class Recipe(Struct, frozen=True):
     steps: tuple[str, ...]
     snippets: Mapping[str, str]
     """By what they apply to: a generator, a server or a kind of file."""

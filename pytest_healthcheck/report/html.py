@@ -1,12 +1,12 @@
 """The HTML report: one self-contained page, which includes pytest-html's own table."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined, Template
 from markupsafe import Markup
+from msgspec import Struct
 
 from pytest_healthcheck.core.report import Report
 from pytest_healthcheck.report import charts, digest, html_data, recommendations, summary, table
@@ -17,8 +17,7 @@ _BANNER = re.compile(r'<h1 id="title">.*?</p>', re.DOTALL)
 _CODE_OR_URL = re.compile(r"`([^`]+)`|(https?://[^\s<>\"`]*[\w/])")
 
 
-@dataclass(frozen=True)
-class _Embedded:
+class _Embedded(Struct, frozen=True):
     """pytest-html's markup and styles. Our test ids are slugs, and it escapes our messages."""
 
     style: Markup

@@ -2,8 +2,9 @@
 
 import json
 from collections import Counter
-from dataclasses import asdict
 from typing import Any
+
+from msgspec.structs import asdict
 
 from pytest_healthcheck.core.finding import Detail
 from pytest_healthcheck.core.report import Report

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.impact import Impact
 from pytest_healthcheck.core.report import Report, TargetReport
@@ -33,8 +34,7 @@ def render(report: Report) -> str:
     return text[: text.rfind("\n", 0, MAX_CHARACTERS - 100)] + "\n\nThe rest was cut to fit.\n"
 
 
-@dataclass(frozen=True)
-class _Writer:
+class _Writer(Struct, frozen=True):
     report: Report
     clusters: Sequence[Cluster]
     plan: recommendations.Recommendations

@@ -2,7 +2,8 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.check import Effort
 from pytest_healthcheck.core.impact import Impact
@@ -16,8 +17,7 @@ MAX_QUICK_REPAIRS = 5
 NO_INSTALLS = "Nothing to install: no selected check lacks a tool."
 
 
-@dataclass(frozen=True)
-class Recommendation:
+class Recommendation(Struct, frozen=True):
     check: str
     nodeid: str
     suite: str
@@ -32,20 +32,17 @@ class Recommendation:
     """Why it is bigger than a quick win."""
 
 
-@dataclass(frozen=True)
-class Install:
+class Install(Struct, frozen=True):
     command: str
     unlocks: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class NextStep:
+class NextStep(Struct, frozen=True):
     purpose: str
     command: str
 
 
-@dataclass(frozen=True)
-class Recommendations:
+class Recommendations(Struct, frozen=True):
     quick_wins: tuple[Recommendation, ...]
     tech_debt: tuple[Recommendation, ...]
     install: tuple[Install, ...]

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.finding import Location
 from pytest_healthcheck.core.report import Report, TargetReport
@@ -12,8 +13,7 @@ from pytest_healthcheck.core.result import ReportedFinding
 from pytest_healthcheck.report.digest import page_of
 
 
-@dataclass(frozen=True)
-class Repository:
+class Repository(Struct, frozen=True):
     top: Path
     project: Path
     """The audited root, which may be a folder inside the repository."""

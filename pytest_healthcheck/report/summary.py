@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.baseline import KnownFinding
 from pytest_healthcheck.core.gate import Verdict
@@ -21,8 +22,7 @@ _GATE_PROFILE = "`--healthcheck-profile=gate`"
 _GATE_HINT = f"The gate profile fails only for what is broken: {_GATE_PROFILE}"
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     verdict: Verdict
     """As the exit code has it: FAIL where a strict run warns, or pytest fails for other reasons."""
     headline: str

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.presentation import Presentation
 from pytest_healthcheck.core.report import Report, TargetReport
@@ -24,8 +25,7 @@ _HEALTH = {
 _ALWAYS_COUNTED = ("healthy", "warning", "failed")
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     target: TargetReport
     state: str
 
@@ -40,8 +40,7 @@ class Row:
         return (self.target.name, *(NO_VERDICT if s == "SKIP" else s for s in checks), self.health)
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     title: str
     presentation: Presentation
     rows: tuple[Row, ...]

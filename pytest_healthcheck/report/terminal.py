@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from enum import Enum, auto
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.gate import Verdict
 from pytest_healthcheck.core.impact import Impact
@@ -38,8 +40,7 @@ class Verbosity(Enum):
     FULL = auto()
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(Struct, frozen=True):
     text: str = ""
     tone: str = ""
     """A status or a gate's verdict."""

@@ -5,11 +5,11 @@ import re
 import shlex
 from argparse import Namespace
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
+from msgspec import Struct
 
 from pytest_healthcheck import options
 from pytest_healthcheck.core.errors import ConfigError, did_you_mean
@@ -35,8 +35,7 @@ _HOST = re.compile(r"(?:localhost|\[::1\]|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:/|$)")
 _REGISTRATION = re.compile(r"""["']markers["']\s*,\s*(?:line=)?\(?\s*["']+(\w+)["':(\s]""")
 
 
-@dataclass(frozen=True)
-class Activation:
+class Activation(Struct, frozen=True):
     suites: tuple[str, ...] = ()
     """Requested by name, so each needs a target and a selected check."""
     everything: bool = False

@@ -3,10 +3,10 @@
 import warnings
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import pytest
+from msgspec.structs import replace
 
 from pytest_healthcheck.core import warning
 from pytest_healthcheck.core.case import ROOT_ID, Case

@@ -4,10 +4,10 @@ import os
 import tempfile
 import traceback
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from pytest_healthcheck import __version__
 from pytest_healthcheck.core.atomic import write_atomically

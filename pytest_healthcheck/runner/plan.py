@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck import options
 from pytest_healthcheck.core.baseline import NO_BASELINE, Baseline
@@ -15,8 +16,7 @@ from pytest_healthcheck.runner.activation import Activation
 from pytest_healthcheck.runner.catalogue import configured_checks
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Struct, frozen=True):
     activation: Activation
     settings: Settings
     targets: tuple[Target, ...]

@@ -2,11 +2,11 @@
 
 import sys
 from collections.abc import Generator, Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pytest
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.case import Case
 from pytest_healthcheck.core.gate import Gate, Verdict

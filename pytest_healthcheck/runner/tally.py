@@ -1,10 +1,10 @@
 """Collects the results that arrive, and accounts for each selected check that sent none."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from typing import Any
 
 import pytest
+from msgspec.structs import replace
 
 from pytest_healthcheck import __version__
 from pytest_healthcheck.core.case import Case
@@ -36,7 +36,7 @@ class Tally:
         self._facts[case.scope] = sent["facts"]["target"]
         self._tools |= sent["facts"]["tools"]
         if pages := sent["facts"]["pages"]:
-            self._pages[case.scope] = tuple(PageSummary(*page) for page in pages)
+            self._pages[case.scope] = tuple(PageSummary(**page) for page in pages)
 
     def add(self, report: pytest.TestReport) -> None:
         case = self._cases.get(report.nodeid)

@@ -1,9 +1,9 @@
 """The baseline's rules, on a custom check that does nothing special for them."""
 
 import json
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.baseline_file import load_baseline
 from pytest_healthcheck.core.check import check

@@ -1,10 +1,10 @@
 """SARIF, annotations and Markdown, as GitHub reads them."""
 
 import json
-from dataclasses import replace
 
 import pytest
 from markdown_it import MarkdownIt
+from msgspec.structs import replace
 from sarif_pydantic import Sarif
 
 from pytest_healthcheck.report import formats, github, sarif

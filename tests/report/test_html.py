@@ -2,9 +2,9 @@
 
 import csv
 import io
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.evidence import PageSummary
 from pytest_healthcheck.core.finding import Detail

@@ -1,8 +1,7 @@
 """Reports depend on what a suite declares, never on its name."""
 
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.presentation import Presentation
 from pytest_healthcheck.report import formats, github, terminal

@@ -4,9 +4,10 @@ import os
 import sys
 import threading
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import wraps
 from unittest.mock import patch
+
+from msgspec.structs import replace
 
 from pytest_healthcheck.website.crawl.spool import Spooled
 

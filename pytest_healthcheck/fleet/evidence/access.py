@@ -2,8 +2,9 @@
 
 import errno
 import os
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import CheckError, Skip
 from pytest_healthcheck.core.evidence import gatherer
@@ -19,8 +20,7 @@ from pytest_healthcheck.fleet.evidence.version import (
 )
 
 
-@dataclass(frozen=True)
-class AccessProblem:
+class AccessProblem(Struct, frozen=True):
     """The first problem met while following a registry entry to the agent's version."""
 
     code: str
@@ -29,8 +29,7 @@ class AccessProblem:
     at: tuple[Location, ...] = ()
 
 
-@dataclass(frozen=True)
-class AgentAccess:
+class AgentAccess(Struct, frozen=True):
     problem: AccessProblem | None = None
     declared: str = ""
     """``aget_version`` as written."""
@@ -40,8 +39,7 @@ class AgentAccess:
         return parse_version(self.declared)
 
 
-@dataclass(frozen=True)
-class AgentFolder:
+class AgentFolder(Struct, frozen=True):
     """The folder of an agent that is accessible."""
 
     folder: Path

@@ -1,8 +1,9 @@
 """Lists the agents of a registry document, in each shape that AGET tools and people write."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import PureWindowsPath
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.yamltree import Node, YamlList, YamlMapping, YamlScalar
 
@@ -11,8 +12,7 @@ _PATH_KEYS = ("path", "location", "directory")
 _RETIRED = ("archived", "deprecated", "inactive")
 
 
-@dataclass(frozen=True, slots=True)
-class RegistryEntry:
+class RegistryEntry(Struct, frozen=True):
     """One agent as the registry describes it. All text is as written."""
 
     name: str
@@ -28,8 +28,7 @@ class RegistryEntry:
         return self.status.casefold() in _RETIRED
 
 
-@dataclass(frozen=True)
-class _Listing:
+class _Listing(Struct, frozen=True):
     node: Node
     key: str
     """The mapping key that it is listed under, if any."""

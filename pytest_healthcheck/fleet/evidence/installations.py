@@ -1,8 +1,9 @@
 """Where each agent of the fleet is installed, and at which version."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
@@ -14,22 +15,19 @@ from pytest_healthcheck.fleet.evidence.version import Version, declared_version,
 _POLICY_FILE = ".aget/adoption_policy.json"
 
 
-@dataclass(frozen=True, slots=True)
-class InstalledAgent:
+class InstalledAgent(Struct, frozen=True):
     agent: Agent
     identity: object
     """Equal for two paths that resolve to the same folder."""
     version: Version | None
 
 
-@dataclass(frozen=True)
-class Installations:
+class Installations(Struct, frozen=True):
     agents: tuple[InstalledAgent, ...]
     """The agents that have a path and are not retired."""
 
 
-@dataclass(frozen=True)
-class AdoptionPolicy:
+class AdoptionPolicy(Struct, frozen=True):
     """The supervisor wants its agents to keep up with it."""
 
     supervisor_version: Version | None

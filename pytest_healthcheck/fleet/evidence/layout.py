@@ -3,11 +3,12 @@
 import os
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Literal
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.fleet.evidence.access import AgentFolder
@@ -15,8 +16,7 @@ from pytest_healthcheck.fleet.evidence.access import AgentFolder
 FolderState = Literal["filled", "empty", "missing", "unreadable"]
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Struct, frozen=True):
     files: tuple[str, ...]
     """The names of the files in the ``.aget/`` root."""
     known_files: tuple[str, ...]

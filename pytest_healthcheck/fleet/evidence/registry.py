@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from msgspec import Struct
+
 from pytest_healthcheck.core.errors import ConfigError
 from pytest_healthcheck.core.finding import Location
 from pytest_healthcheck.core.settings import Settings
@@ -32,8 +34,7 @@ class Agent:
     listed_at: Location
 
 
-@dataclass(frozen=True)
-class Registry:
+class Registry(Struct, frozen=True):
     file: str
     """Relative to the root, if it is inside it."""
     supervisor: Path

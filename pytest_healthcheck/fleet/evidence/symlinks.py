@@ -2,8 +2,9 @@
 
 import errno
 import os
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.settings import Settings
@@ -13,15 +14,13 @@ _SKIPPED = frozenset({".git", "node_modules", ".venv", "venv"})
 _ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
 
 
-@dataclass(frozen=True)
-class BrokenLink:
+class BrokenLink(Struct, frozen=True):
     path: str
     target: str
     loops: bool
 
 
-@dataclass(frozen=True)
-class Symlinks:
+class Symlinks(Struct, frozen=True):
     count: int
     broken: tuple[BrokenLink, ...]
     unreadable: tuple[tuple[str, str], ...]

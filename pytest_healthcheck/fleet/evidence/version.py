@@ -2,8 +2,9 @@
 
 import json
 import re
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.textfile import FileUnreadable, read_bytes
 
@@ -16,8 +17,7 @@ class InvalidVersionFile(FileUnreadable):
     """The file's content is not a JSON object."""
 
 
-@dataclass(frozen=True, slots=True)
-class Version:
+class Version(Struct, frozen=True):
     text: str
     """As written, without a leading ``v``."""
     numbers: tuple[int, ...]

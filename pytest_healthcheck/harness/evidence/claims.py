@@ -1,12 +1,11 @@
 """What the drift checks judge: statements about the project, each compared with the project."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from pytest_healthcheck.core.finding import Location
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(Struct, frozen=True):
     """One mention of a path, command, version or name. With no problem and no excuse, it holds."""
 
     subject: str
@@ -19,8 +18,7 @@ class Claim:
     """Why it could not be verified, or need not hold."""
 
 
-@dataclass(frozen=True)
-class Claims:
+class Claims(Struct, frozen=True):
     all: tuple[Claim, ...]
     history_gap: str = ""
     """What git history could not tell, if anything."""

@@ -1,7 +1,8 @@
 """What Claude Code loads into every session, before the first request."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.harness.files.tree import Tree
@@ -18,15 +19,13 @@ from pytest_healthcheck.harness.model.imports import MAX_HOPS, imported_files
 from pytest_healthcheck.harness.text.vocabulary import claude_code
 
 
-@dataclass(frozen=True)
-class ContextPart:
+class ContextPart(Struct, frozen=True):
     name: str
     characters: int
     lines: int = 0
 
 
-@dataclass(frozen=True)
-class SessionContext:
+class SessionContext(Struct, frozen=True):
     documents: tuple[Document, ...]
     by_scope: dict[Scope, list[ContextPart]]
     """For the project, and for each plugin, which is installed on its own."""

@@ -1,6 +1,6 @@
 """The state of the files and folders that a harness has in fixed places."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.harness.evidence.wiki.index import INDEX
@@ -12,8 +12,7 @@ from pytest_healthcheck.harness.model.harness import SETTINGS
 STATE_FOLDER, RETRO_FOLDER = "Docs/_working/state", "Docs/_working/retro"
 
 
-@dataclass(frozen=True)
-class PathState:
+class PathState(Struct, frozen=True):
     exists: bool
     is_folder: bool
     is_ignored: bool
@@ -21,8 +20,7 @@ class PathState:
     """An existing path that differs only in letter case."""
 
 
-@dataclass(frozen=True)
-class ExpectedPaths:
+class ExpectedPaths(Struct, frozen=True):
     states: dict[str, PathState]
     wiki_index: Document
     top_level: frozenset[str]

@@ -4,8 +4,9 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
@@ -30,8 +31,7 @@ _FOLDER_OPTIONS = ("--directory", "--cwd", "--dir", "--filter", "--prefix", "-C"
 _PLUGIN_ROOT = re.compile(r"\$\{?CLAUDE_PLUGIN_ROOT(?::?-[^}]*)?\}?(?=[/\\]|$)")
 
 
-@dataclass(frozen=True)
-class Script:
+class Script(Struct, frozen=True):
     path: str
     at: Location
     """Where it is started."""
@@ -46,16 +46,14 @@ class Script:
     """A plugin starts it by a relative path, which resolves in the user's project."""
 
 
-@dataclass(frozen=True)
-class HookScripts:
+class HookScripts(Struct, frozen=True):
     by_handler: tuple[tuple[Handler, tuple[Script, ...]], ...]
     of_settings: tuple[Script, ...]
     has_command_settings: bool
     """Whether a setting such as ``statusLine`` runs a command."""
 
 
-@dataclass(frozen=True)
-class ServerScripts:
+class ServerScripts(Struct, frozen=True):
     scripts: tuple[Script, ...]
 
 
@@ -101,8 +99,7 @@ def _command_settings(harness: Harness) -> Iterator[tuple[str, Location]]:
                     yield command, file.at(*keys)
 
 
-@dataclass(frozen=True)
-class _Finder:
+class _Finder(Struct, frozen=True):
     tree: Tree
     locator: Locator
     scope: Scope

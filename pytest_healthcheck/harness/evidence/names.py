@@ -49,7 +49,7 @@ _MIN_NEIGHBOURS = 3
 _MISSING = "is not in any source file"
 
 
-class NameClaims(Claims):
+class NameClaims(Claims, frozen=True):
     pass
 
 

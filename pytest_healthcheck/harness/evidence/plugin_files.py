@@ -2,7 +2,8 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.harness.evidence.paths.locator import Locator
@@ -11,16 +12,14 @@ from pytest_healthcheck.harness.model.plugins import METADATA_FOLDER, DeclaredPa
 from pytest_healthcheck.harness.text.vocabulary import claude_code
 
 
-@dataclass(frozen=True)
-class BadPath:
+class BadPath(Struct, frozen=True):
     declared: DeclaredPath
     problem: str
     may_be_built: bool = False
     """It is git-ignored or in a submodule, so it may exist where the plugin is published."""
 
 
-@dataclass(frozen=True)
-class PluginFiles:
+class PluginFiles(Struct, frozen=True):
     bad_paths: tuple[BadPath, ...]
     unloaded: tuple[tuple[str, str], ...]
     """Each component that exists but is not read, with the reason."""

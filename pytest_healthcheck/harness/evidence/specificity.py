@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.harness.evidence.paths.shape import is_built, is_file_name, is_placeholder
@@ -19,8 +20,7 @@ _MIN_EXISTING = 2
 Level = Literal["specific", "unknown", "generic"]
 
 
-@dataclass(frozen=True)
-class Specificity:
+class Specificity(Struct, frozen=True):
     counts: Mapping[Document, tuple[int, int]]
     """How many of the paths in each rule, skill, command and agent exist, and how many do not."""
 

@@ -3,7 +3,8 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.harness.files.gitignore import GitIgnore
@@ -20,16 +21,14 @@ _MAY_NAME_A_FILE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class UnreadFile:
+class UnreadFile(Struct, frozen=True):
     path: str
     fix: str
     doubt: str
     """Why it may not be lost configuration after all. Empty if nothing suggests that."""
 
 
-@dataclass(frozen=True)
-class UnreadConfig:
+class UnreadConfig(Struct, frozen=True):
     files: tuple[UnreadFile, ...]
     in_utf16: tuple[str, ...]
     """Claude Code decodes that only in its settings files."""

@@ -9,8 +9,9 @@ import subprocess
 import tempfile
 import time
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 _OPTIONS = ("--no-pager", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
 _ENVIRONMENT = {
@@ -71,8 +72,7 @@ class GitCall:
         self._cleanup.close()
 
 
-@dataclass(frozen=True)
-class Git:
+class Git(Struct, frozen=True):
     root: Path
     seconds: float
 

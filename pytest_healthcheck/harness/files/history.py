@@ -7,8 +7,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.textfile import decode
@@ -34,8 +35,7 @@ _MAX_MOVES = 5
 _CONTEXT_LENGTH = 30
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(Struct, frozen=True):
     """A file that a commit modified or deleted."""
 
     commit: str
@@ -45,8 +45,7 @@ class Change:
     """Empty if it was deleted."""
 
 
-@dataclass(frozen=True)
-class Removal:
+class Removal(Struct, frozen=True):
     commit: str
     path: str
     """A folder's ends in a slash."""

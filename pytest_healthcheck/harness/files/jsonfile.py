@@ -2,11 +2,13 @@
 
 import json
 import re
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from msgspec import Struct, field
+
 from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.opaque import Opaque
 from pytest_healthcheck.core.settings import Limits
 from pytest_healthcheck.core.textfile import FileTooLarge, FileUnreadable
 
@@ -16,8 +18,7 @@ _TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[{}\[\],\n]|[^\s"{}\[\],:]+')
 _NOT_JSON = ("NaN", "Infinity", "-Infinity")
 
 
-@dataclass(frozen=True)
-class SyntaxFault:
+class SyntaxFault(Struct, frozen=True):
     problem: str
     line: int
     column: int
@@ -26,11 +27,10 @@ class SyntaxFault:
         return f"is not a JSON object: {self.problem} (line {self.line}, column {self.column})"
 
 
-@dataclass(frozen=True, eq=False)
-class JsonFile:
+class JsonFile(Opaque, Struct, frozen=True, eq=False, dict=True):
     path: str
-    text: str = field(default="", repr=False)
-    data: dict[str, Any] = field(default_factory=dict, repr=False)
+    text: str = ""
+    data: dict[str, Any] = field(default_factory=dict)
     """Empty if the file does not load."""
     unreadable: FileUnreadable | None = None
     fault: SyntaxFault | None = None
@@ -74,8 +74,7 @@ class JsonFile:
         return lines
 
 
-@dataclass(frozen=True, eq=False)
-class JsonValue:
+class JsonValue(Struct, frozen=True, eq=False):
     """A value of any type, with its place in a file. A missing one is None."""
 
     file: JsonFile

@@ -1,8 +1,10 @@
 """A Markdown text as a flat list of blocks, each with its lines and context."""
 
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
+from msgspec import Struct
+
+from pytest_healthcheck.core.opaque import Opaque
 from pytest_healthcheck.harness.markdown.inline import Inline
 from pytest_healthcheck.harness.markdown.parser import block_tokens
 
@@ -12,8 +14,7 @@ if TYPE_CHECKING:
 Kind = Literal["heading", "paragraph", "row", "code", "comment"]
 
 
-@dataclass(frozen=True, eq=False)
-class Block:
+class Block(Opaque, Struct, frozen=True, eq=False):
     """A heading, a paragraph (a list item's text is one), a table's body row, code or a comment."""
 
     kind: Kind
@@ -24,7 +25,7 @@ class Block:
     """The headings above it, outermost first."""
     depth: int = 0
     """The number of lists around it."""
-    lead: "Block | None" = field(default=None, repr=False)
+    lead: "Block | None" = None
     """The item that it is nested in, or the paragraph just before its list, table or code."""
     quoted: bool = False
     cells: tuple[Inline, ...] = ()

@@ -1,10 +1,12 @@
 """One Markdown file of a harness. It holds the text, and parses it on first use."""
 
 import posixpath
-from dataclasses import dataclass, field
 from functools import cached_property
 
+from msgspec import Struct, field
+
 from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.opaque import Opaque
 from pytest_healthcheck.core.settings import Limits
 from pytest_healthcheck.core.textfile import FileText, FileUnreadable
 from pytest_healthcheck.harness.markdown.blocks import Block, parse_blocks
@@ -15,12 +17,11 @@ from pytest_healthcheck.harness.markdown.frontmatter import (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Document:
+class Document(Opaque, Struct, frozen=True, eq=False, dict=True):
     path: str
     """Relative to the root, with ``/`` as the separator."""
-    file: FileText = field(default_factory=lambda: FileText(""), repr=False)
-    limits: Limits = field(default_factory=Limits, repr=False)
+    file: FileText = field(default_factory=lambda: FileText(""))
+    limits: Limits = field(default_factory=Limits)
     unreadable: FileUnreadable | None = None
     """Why the file could not be read."""
 

@@ -2,8 +2,9 @@
 
 import json
 import re
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.settings import Limits
 from pytest_healthcheck.core.textfile import FileText
@@ -29,8 +30,7 @@ _NO_FIELDS = YamlMapping((), 1)
 State = Literal["absent", "valid", "repaired", "broken", "misplaced", "over-limit"]
 
 
-@dataclass(frozen=True)
-class Frontmatter:
+class Frontmatter(Struct, frozen=True):
     state: State = "absent"
     """``repaired`` is invalid YAML that still loads; ``broken`` and ``misplaced`` do not load."""
     fields: YamlMapping = _NO_FIELDS

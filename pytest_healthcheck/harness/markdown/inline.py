@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator, MutableMapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from msgspec import Struct, field
+
+from pytest_healthcheck.core.opaque import Opaque
 from pytest_healthcheck.harness.markdown.parser import inline_tokens
 
 _MARKUP = re.compile(r"[`*_\[<&\\~\n]")
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
+class Span(Struct, frozen=True):
     """A run of text, a code span, or a link or image with its label."""
 
     kind: Literal["text", "code", "link", "image"]
@@ -24,12 +25,11 @@ class Span:
     struck: bool = False
 
 
-@dataclass(frozen=True)
-class Inline:
+class Inline(Opaque, Struct, frozen=True, eq=False, dict=True):
     source: str
     """As written, without the markers of its heading, list or quote."""
     line: int
-    definitions: MutableMapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    definitions: MutableMapping[str, Any] = field(default_factory=dict)
     """The document's link reference definitions."""
 
     @property
@@ -59,8 +59,7 @@ class Inline:
         return reader.plain, spans
 
 
-@dataclass
-class _Reader:
+class _Reader(Struct):
     line: int
     plain: str = ""
     emitted: int = 0

@@ -2,8 +2,9 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.harness.files.inventory import Inventory
@@ -19,8 +20,7 @@ _RULES = ".claude/rules"
 _MEMORY_NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
 
 
-@dataclass(frozen=True)
-class InstructionFile:
+class InstructionFile(Struct, frozen=True):
     document: Document
     role: Role
     folder: str = ""
@@ -54,8 +54,7 @@ class InstructionFile:
         return tuple("/".join(parts[:depth]) for depth in range(len(parts), -1, -1))
 
 
-@dataclass(frozen=True)
-class Briefing:
+class Briefing(Struct, frozen=True):
     files: tuple[InstructionFile, ...]
     """Each document once, starting with the root instructions."""
 

@@ -3,8 +3,9 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import TypeVar
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.harness.files.gitignore import GitIgnore
@@ -21,8 +22,7 @@ _GIVES_A_ROLE = re.compile(r"^\W*You are\b", re.MULTILINE)
 Component = TypeVar("Component", Skill, Command, Subagent)
 
 
-@dataclass(frozen=True)
-class Components:
+class Components(Struct, frozen=True):
     skills: tuple[Skill, ...]
     commands: tuple[Command, ...]
     agents: tuple[Subagent, ...]

@@ -1,7 +1,8 @@
 """The parsed model of a harness, which the checks judge."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.harness.files.jsonfile import JsonFile
@@ -11,8 +12,7 @@ SETTINGS = ".claude/settings.json"
 LOCAL_SETTINGS = ".claude/settings.local.json"
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(Struct, frozen=True):
     """What a component belongs to: the project, a package with its own .claude/, or a plugin."""
 
     folder: str = ""
@@ -22,8 +22,7 @@ class Scope:
 PROJECT = Scope()
 
 
-@dataclass(frozen=True)
-class RuleFile:
+class RuleFile(Struct, frozen=True):
     document: Document
 
     @property
@@ -32,8 +31,7 @@ class RuleFile:
         return self.document.frontmatter.values("paths")
 
 
-@dataclass(frozen=True)
-class Skill:
+class Skill(Struct, frozen=True):
     folder: str
     document: Document
     """Its SKILL.md, which may be missing or unreadable."""
@@ -53,8 +51,7 @@ class Skill:
         return frozenset({self.name, self.document.frontmatter.text("name") or self.name})
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(Struct, frozen=True):
     document: Document
     scope: Scope = PROJECT
 
@@ -69,8 +66,7 @@ class Command:
         return frozenset({self.name, nested.replace("/", ":")})
 
 
-@dataclass(frozen=True)
-class Subagent:
+class Subagent(Struct, frozen=True):
     document: Document
     scope: Scope = PROJECT
 
@@ -81,8 +77,7 @@ class Subagent:
         return self.document.frontmatter.text("name") or default
 
 
-@dataclass(frozen=True)
-class Harness:
+class Harness(Struct, frozen=True):
     memory: tuple[Document, ...]
     """CLAUDE.md and .claude/CLAUDE.md, or AGENTS.md in their place."""
     instructions: tuple[Document, ...]

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import did_you_mean
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
+from pytest_healthcheck.core.opaque import Opaque
 from pytest_healthcheck.core.yamltree import Node, YamlList, YamlMapping
 from pytest_healthcheck.harness.files.jsonfile import JsonFile
 from pytest_healthcheck.harness.files.tree import Tree
@@ -30,15 +32,13 @@ Locate = Callable[..., Location]
 Source = Literal["settings", "plugin", "skill", "agent"]
 
 
-@dataclass(frozen=True)
-class Matcher:
+class Matcher(Struct, frozen=True):
     event: str
     pattern: str
     at: Location
 
 
-@dataclass(frozen=True)
-class Handler:
+class Handler(Struct, frozen=True):
     """A well-formed hook."""
 
     event: str
@@ -48,17 +48,15 @@ class Handler:
     at: Locate
 
 
-@dataclass(frozen=True)
-class HookProblem:
+class HookProblem(Opaque, Struct, frozen=True):
     subject: str
     message: str
     at: Location
-    written: str = field(default="", repr=False)
+    written: str = ""
     """The faulty entry, which distinguishes it from another of the same event."""
 
 
-@dataclass(frozen=True)
-class Hooks:
+class Hooks(Struct, frozen=True):
     declared: bool
     files: tuple[JsonFile, ...]
     """The plugins' hook files."""

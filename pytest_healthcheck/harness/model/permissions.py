@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
@@ -17,8 +18,7 @@ _TOOLS = data("claude_code")["tools"]
 _RULE = re.compile(r"([\w*.:-]+)(?:\((.+)\))?", re.DOTALL)
 
 
-@dataclass(frozen=True)
-class ToolRule:
+class ToolRule(Struct, frozen=True):
     """``Tool`` or ``Tool(specifier)``."""
 
     tool: str
@@ -74,8 +74,7 @@ def _covers_path(outer: str, inner: str) -> bool:
     return outer == inner or ("*" not in inner and "/" not in inner and fnmatchcase(inner, outer))
 
 
-@dataclass(frozen=True)
-class Permission:
+class Permission(Struct, frozen=True):
     decision: str
     """``allow``, ``ask`` or ``deny``."""
     written: object
@@ -84,8 +83,7 @@ class Permission:
     at: Location
 
 
-@dataclass(frozen=True)
-class Permissions:
+class Permissions(Struct, frozen=True):
     entries: tuple[Permission, ...]
     mode: str
 

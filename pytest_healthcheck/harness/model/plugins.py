@@ -2,8 +2,9 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.harness.files.inventory import Inventory
@@ -24,8 +25,7 @@ _DEFAULT_PATHS = {
 _REPLACE_THE_DEFAULT = ("agents", "commands")
 
 
-@dataclass(frozen=True)
-class DeclaredPath:
+class DeclaredPath(Struct, frozen=True):
     key: str
     """``skills``, ``agents``, ``source`` and so on."""
     written: JsonValue
@@ -33,8 +33,7 @@ class DeclaredPath:
     """From the project's root. None if it leaves the plugin or the marketplace."""
 
 
-@dataclass(frozen=True)
-class Plugin:
+class Plugin(Struct, frozen=True):
     folder: str
     manifest: JsonFile | None
     entries: tuple[JsonValue, ...]
@@ -64,8 +63,7 @@ class Plugin:
         return list(dict.fromkeys(paths))
 
 
-@dataclass(frozen=True)
-class Marketplace:
+class Marketplace(Struct, frozen=True):
     file: JsonFile
     sources: tuple[DeclaredPath, ...]
     """Those in this repository."""
@@ -75,8 +73,7 @@ class Marketplace:
         return self.file.get("name") in claude_code("plugins", "official-marketplaces")
 
 
-@dataclass(frozen=True)
-class Plugins:
+class Plugins(Struct, frozen=True):
     plugins: tuple[Plugin, ...]
     marketplaces: tuple[Marketplace, ...]
 

@@ -1,6 +1,6 @@
 """The MCP servers of the project and of its plugins."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.harness.files.jsonfile import JsonFile, JsonValue
@@ -10,15 +10,13 @@ from pytest_healthcheck.harness.model.plugins import Plugins
 from pytest_healthcheck.harness.model.shapes import COMMENT_PREFIXES
 
 
-@dataclass(frozen=True)
-class Server:
+class Server(Struct, frozen=True):
     name: str
     config: JsonValue
     scope: Scope
 
 
-@dataclass(frozen=True)
-class Servers:
+class Servers(Struct, frozen=True):
     files: tuple[JsonFile, ...]
     all: tuple[Server, ...]
     without_table: tuple[JsonFile, ...]

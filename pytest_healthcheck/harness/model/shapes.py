@@ -11,9 +11,10 @@ types, or a table. A table has a ``type`` or ``extends`` another, and may have:
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any, Literal
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import did_you_mean
 from pytest_healthcheck.harness.files.jsonfile import Keys
@@ -26,8 +27,7 @@ _SHAPES = data("claude_code")["shapes"]
 _TYPES = {"string": str, "boolean": bool, "number": float, "object": dict, "list": list}
 
 
-@dataclass(frozen=True)
-class Mismatch:
+class Mismatch(Struct, frozen=True):
     kind: Literal["invalid", "unknown-key", "unknown-value"]
     """An unknown key or value may be valid in a newer Claude Code."""
     keys: Keys

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from pytest_healthcheck.harness.text.vocabulary import path_words
 
@@ -20,8 +21,7 @@ _PROJECT_FOLDER = re.compile(
 _INLINE_CODE = ("-c", "-e", "-m", "-p", "-lc", "--eval", "-Command")
 
 
-@dataclass(frozen=True)
-class ShellCommand:
+class ShellCommand(Struct, frozen=True):
     words: tuple[str, ...]
     """The program and its arguments, without quotes, assignments or wrappers such as sudo."""
     wrappers: tuple[str, ...] = ()

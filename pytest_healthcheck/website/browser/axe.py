@@ -2,9 +2,11 @@
 
 import base64
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.finding import Detail
 from pytest_healthcheck.website.browser.page_results import PageResults
@@ -17,14 +19,13 @@ _MAX_ILLUSTRATED_RULES = 15
 _SCREENSHOT_MILLISECONDS = 5000
 
 
-@dataclass(frozen=True)
-class AxeResult:
+class AxeResult(Struct, frozen=True):
     violations: tuple[Violation, ...]
     needs_review: tuple[Violation, ...] = ()
     """The rules that axe-core could not decide automatically."""
 
 
-class Axe(PageResults[AxeResult]):
+class Axe(PageResults[AxeResult], frozen=True):
     pass
 
 

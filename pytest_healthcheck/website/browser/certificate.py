@@ -3,18 +3,17 @@
 import base64
 import hashlib
 import ssl
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from msgspec import Struct
 
 from pytest_healthcheck.website.browser.processes import temporary_folder
 
 
-@dataclass(frozen=True)
-class Identity:
+class Identity(Struct, frozen=True):
     context: ssl.SSLContext
     pin: str
 

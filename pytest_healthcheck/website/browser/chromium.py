@@ -7,9 +7,11 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.settings import Settings
@@ -32,8 +34,7 @@ _PREFERENCES = {
 }
 
 
-@dataclass(frozen=True)
-class Debugger:
+class Debugger(Struct, frozen=True):
     """The DevTools endpoint of a running Chromium."""
 
     port: int

@@ -4,11 +4,13 @@ import asyncio
 import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import CheckError, Unavailable
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.opaque import Opaque
 from pytest_healthcheck.website.browser.loop import BackgroundLoop
 from pytest_healthcheck.website.net import urls
 from pytest_healthcheck.website.net.address import Address
@@ -21,20 +23,19 @@ REFUSED = "ERR_SOCKS_CONNECTION_FAILED"
 """Chromium's error code for a request that the gateway refused."""
 
 
-@dataclass(frozen=True)
-class Gateway:
+class Gateway(Opaque, Struct, frozen=True):
     address: Address
     port: int
     pins: tuple[str, ...]
     """The public keys that Chromium accepts regardless of their issuer."""
     forces_http1: bool
     """The site's HTTPS is intercepted to add credentials, so HTTP/2 is not available."""
-    refused: list[str] = field(repr=False)
+    refused: list[str]
     """The host of each connection refused so far."""
-    withheld: list[str] = field(repr=False)
+    withheld: list[str]
     """The URL of each request that was held back so far, because it may change data."""
-    fetcher: Fetcher = field(repr=False)
-    separate: Callable[[], AbstractContextManager["Gateway"]] = field(repr=False)
+    fetcher: Fetcher
+    separate: Callable[[], AbstractContextManager["Gateway"]]
     """Opens the gateway on another port, with its own ``refused`` and ``withheld``."""
 
     @property

@@ -1,7 +1,8 @@
 """One visit to each sampled page, which records load errors and, if it is needed, runs axe-core."""
 
-from dataclasses import dataclass
 from functools import partial
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.evidence import Needs, Progress, gatherer
@@ -13,14 +14,13 @@ from pytest_healthcheck.website.browser.session import Browser, Visit
 from pytest_healthcheck.website.browser.tools import Tools
 
 
-@dataclass(frozen=True)
-class Inspection:
+class Inspection(Struct, frozen=True):
     load: PageLoad
     axe: AxeResult | str = "axe-core did not run"
     """A string is the reason why there is no result."""
 
 
-class Inspections(PageResults[Inspection]):
+class Inspections(PageResults[Inspection], frozen=True):
     pass
 
 

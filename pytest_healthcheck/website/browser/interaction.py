@@ -23,7 +23,7 @@ _MAX_CONTROLS = 25
 _CLICKING_SECONDS = 10
 
 
-class Interactions(PageResults[Measurements]):
+class Interactions(PageResults[Measurements], frozen=True):
     pass
 
 

@@ -2,9 +2,10 @@
 
 import json
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import Needs, Progress, gatherer
@@ -42,7 +43,7 @@ _UNKNOWN_FORM = (ValueError, LookupError, TypeError, AttributeError)
 _HTTP1_CAVEAT = "loaded over HTTP/1.1 to add the headers, which can be slower than HTTP/2"
 
 
-class Lighthouse(PageResults[Measurements]):
+class Lighthouse(PageResults[Measurements], frozen=True):
     pass
 
 

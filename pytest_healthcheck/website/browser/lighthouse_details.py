@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.finding import Detail
 from pytest_healthcheck.website.browser.measurements import Metric, Reading, Run

@@ -1,8 +1,9 @@
 """The metrics that a browser measures, which vary from run to run, and their median."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import Enum, auto
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.finding import Detail
@@ -22,8 +23,7 @@ TIMED = (Metric.PERFORMANCE, Metric.LCP, Metric.TBT)
 """The Lighthouse metrics that depend on the speed of this machine."""
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(Struct, frozen=True):
     """A score out of 100, seconds of LCP, milliseconds, or a layout shift."""
 
     value: float
@@ -32,8 +32,7 @@ class Reading:
     details: tuple[Detail, ...] = ()
 
 
-@dataclass(frozen=True)
-class Transfer:
+class Transfer(Struct, frozen=True):
     """The bytes transferred to load a page."""
 
     total: int
@@ -41,8 +40,7 @@ class Transfer:
     """The URL and size of the largest file."""
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True):
     readings: Mapping[Metric, Reading | str]
     """A string is the reason why the tool returned no reading."""
     warnings: tuple[str, ...] = ()
@@ -51,8 +49,7 @@ class Run:
     """Lighthouse found the machine slower than its simulation assumes."""
 
 
-@dataclass(frozen=True)
-class Measurements:
+class Measurements(Struct, frozen=True):
     first: Run
     repeats: tuple[Run, ...] = ()
 

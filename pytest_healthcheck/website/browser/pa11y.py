@@ -19,7 +19,7 @@ from pytest_healthcheck.website.browser.violations import MAX_EXAMPLES, Violatio
 _PAGE_RUNNER = Path(__file__).with_name("pa11y_page.cjs")
 
 
-class Pa11y(PageResults[tuple[Violation, ...]]):
+class Pa11y(PageResults[tuple[Violation, ...]], frozen=True):
     pass
 
 

@@ -1,8 +1,9 @@
 """Records what goes wrong while a page loads: uncaught exceptions and failed requests."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from pytest_healthcheck.website.browser.session import Visit
 from pytest_healthcheck.website.net.address import SERVER_CODE_HEADER
@@ -16,8 +17,7 @@ BLOCKED = "net::ERR_BLOCKED_BY_CLIENT"
 _MAX_EXCEPTIONS = 100
 
 
-@dataclass(frozen=True)
-class Thrown:
+class Thrown(Struct, frozen=True):
     message: str
     url: str
     """The script or page that threw it. Empty if that is not known."""
@@ -27,8 +27,7 @@ class Thrown:
     in_promise: bool
 
 
-@dataclass(frozen=True)
-class FailedRequest:
+class FailedRequest(Struct, frozen=True):
     url: str
     kind: str
     """Playwright's resource type, such as ``script`` or ``image``."""
@@ -44,8 +43,7 @@ class FailedRequest:
     """It is an image that a visible element displays."""
 
 
-@dataclass(frozen=True)
-class PageLoad:
+class PageLoad(Struct, frozen=True):
     exceptions: tuple[Thrown, ...]
     requests: tuple[FailedRequest, ...]
 

@@ -1,9 +1,10 @@
 """Runs one tool on each sampled page. An error on one page does not lose the others' results."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import partial
 from typing import Generic, Self, TypeVar
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.website.browser.gateway import Gateway
@@ -13,8 +14,7 @@ from pytest_healthcheck.website.crawl.access import within_session
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class PageResults(Generic[T]):
+class PageResults(Struct, Generic[T], frozen=True):
     pages: Mapping[str, T]
     """By site path."""
     errors: tuple[str, ...] = ()

@@ -10,8 +10,9 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import CheckError
 
@@ -24,15 +25,13 @@ _ERROR_LINE = re.compile(r"FATAL|\w*Error\b.*:|[Ee]rror encountered|error while 
 _CMD_SYNTAX = re.compile(r'[&|<>^%"]')
 
 
-@dataclass(frozen=True)
-class Program:
+class Program(Struct, frozen=True):
     name: str
     command: tuple[str, ...]
     version: str = "unknown"
 
 
-@dataclass(frozen=True)
-class Child:
+class Child(Struct, frozen=True):
     """A started program. It writes to files, because a grandchild can hold a pipe open."""
 
     name: str

@@ -8,8 +8,9 @@ site, or to go through an HTTP proxy. Plain HTTP to a live site is too, to hold 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
 from ssl import SSLContext
+
+from msgspec import Struct, field
 
 from pytest_healthcheck.http.proxy import proxy_for
 from pytest_healthcheck.http.resolver import Forbidden
@@ -34,8 +35,7 @@ from pytest_healthcheck.website.net.guard import permitted_addresses
 _CHROMIUM_SERVICES = "chromium.invalid"
 
 
-@dataclass(frozen=True)
-class Relay:
+class Relay(Struct, frozen=True):
     fetcher: Fetcher
     identity: SSLContext
     """The certificate for intercepted HTTPS connections."""
@@ -183,8 +183,7 @@ def _joined_cookies(ours: str, browsers: str) -> str:
     return "; ".join((ours, *added))
 
 
-@dataclass
-class _Connection:
+class _Connection(Struct):
     """An intercepted HTTP/1.1 keep-alive connection. Chromium does not pipeline requests."""
 
     relay: Relay

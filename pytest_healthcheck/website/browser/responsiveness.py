@@ -1,6 +1,6 @@
 """The best measure of responsiveness that the installed tools can give."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
@@ -9,8 +9,7 @@ from pytest_healthcheck.website.browser.lighthouse import Lighthouse
 from pytest_healthcheck.website.browser.tools import Tools
 
 
-@dataclass(frozen=True)
-class Responsiveness:
+class Responsiveness(Struct, frozen=True):
     results: Interactions | Lighthouse
 
 
@@ -18,8 +17,7 @@ class _OnlyLighthouse:
     """Gathered before Lighthouse, so that Lighthouse is skipped if Playwright is installed."""
 
 
-@dataclass(frozen=True)
-class _Fallback:
+class _Fallback(Struct, frozen=True):
     lighthouse: Lighthouse
 
 

@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import chain, zip_longest
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.evidence import gatherer
@@ -26,16 +27,14 @@ _LAYOUT = (
 _NUMBERS = re.compile(r"\d+")
 
 
-@dataclass(frozen=True)
-class SampledPage:
+class SampledPage(Struct, frozen=True):
     """A page for the browser, which the crawl need not have reached."""
 
     url: str
     path: str
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(Struct, frozen=True):
     pages: tuple[SampledPage, ...]
     """The start page, then those that the user named, then those picked for a full audit."""
     errors: tuple[str, ...] = ()

@@ -4,11 +4,13 @@ import asyncio
 import json
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeVar
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.evidence import gatherer
+from pytest_healthcheck.core.opaque import Opaque
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.browser import chromium
 from pytest_healthcheck.website.browser.gateway import Gateway
@@ -29,8 +31,7 @@ _WAIT = "(seconds) => new Promise((done) => setTimeout(done, seconds * 1000))"
 _NEVER_FINISH = frozenset({"eventsource", "media"})
 
 
-@dataclass(frozen=True)
-class BrowserRequest:
+class BrowserRequest(Struct, frozen=True):
     """A request that a page, a frame or a worker made, whether or not it was allowed."""
 
     url: str
@@ -102,15 +103,14 @@ class Visit:
         self._traffic.set()
 
 
-@dataclass(frozen=True)
-class Browser:
+class Browser(Opaque, Struct, frozen=True):
     """Chromium behind the site's gateway. Use ``Browser | None`` to make it optional."""
 
     gateway: Gateway
     seconds: float
     user_agent: str
-    _loop: BackgroundLoop = field(repr=False)
-    _browser: "pw.Browser" = field(repr=False)
+    _loop: BackgroundLoop
+    _browser: "pw.Browser"
 
     def visit(self, work: Callable[[Visit], Awaitable[T]], *, service_workers: bool = True) -> T:
         """Run ``async def work(visit)`` in a fresh context. Several threads may do so at once.

@@ -4,10 +4,12 @@ import asyncio
 import base64
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Self
 from urllib.parse import unquote, urlsplit
 
+from msgspec import Struct, field
+
+from pytest_healthcheck.core.opaque import Opaque
 from pytest_healthcheck.http.transport import tls_context
 from pytest_healthcheck.website.net import urls
 
@@ -20,12 +22,11 @@ _CHUNK = 1 << 16
 _END_OF_HEAD = "\r\n\r\n"
 
 
-@dataclass
-class HttpHead:
+class HttpHead(Opaque, Struct):
     """The first line and the header fields of a request or a response."""
 
     line: str
-    fields: list[tuple[str, str]] = field(default_factory=list, repr=False)
+    fields: list[tuple[str, str]] = field(default_factory=list)
 
     @classmethod
     def parse(cls, raw: bytes) -> Self:
@@ -46,8 +47,7 @@ class HttpHead:
         return ("\r\n".join(lines) + _END_OF_HEAD).encode(errors="surrogateescape")
 
 
-@dataclass(frozen=True)
-class Stream:
+class Stream(Struct, frozen=True):
     reader: asyncio.StreamReader
     writer: asyncio.StreamWriter
 

@@ -7,9 +7,10 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import CheckError, Unavailable
 from pytest_healthcheck.core.evidence import Facts, gatherer
@@ -52,8 +53,7 @@ _RELEASES = {
 }
 
 
-@dataclass(frozen=True)
-class Tools:
+class Tools(Struct, frozen=True):
     """What is installed. None is a missing tool, and a CheckError one that does not run."""
 
     chromium: Program | CheckError | None

@@ -1,7 +1,8 @@
 """What an accessibility tool found on a page."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.finding import Detail
 
@@ -10,8 +11,7 @@ _MAX_MARKUP_LENGTH = 400
 _VALUE = re.compile(r'(?<=\s)value="[^"]+"?')
 
 
-@dataclass(frozen=True)
-class Violation:
+class Violation(Struct, frozen=True):
     """One rule, with every element of the page that breaks it."""
 
     rule: str

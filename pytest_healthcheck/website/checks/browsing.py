@@ -1,8 +1,9 @@
 """Shared by the checks on browser evidence: grading a metric, and notes on what was not seen."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.finding import Findings, Measure, Note, Partial, fail, warn

@@ -1,7 +1,9 @@
 """Whether pages work: a 200 is not enough if the browser cannot use the response."""
 
+import dataclasses
 from collections.abc import Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.check import check
 from pytest_healthcheck.core.finding import Finding, Findings, Note, Partial, fail, warn
@@ -51,7 +53,9 @@ def resources(links: InternalLinks, unusable: UnusableFiles, declared: DeclaredF
             found = _finding(
                 FileFault("missing", link.subject, link.message, link.locations, impact)
             )
-            yield replace(found, count=link.count, fix=link.fix, shared_cause=link.shared_cause)
+            yield dataclasses.replace(
+                found, count=link.count, fix=link.fix, shared_cause=link.shared_cause
+            )
     yield from map(_finding, (*unusable.faults, *declared.faults))
     yield Note(f"{unusable.checked:,} file{'s' * (unusable.checked != 1)} read")
     yield from _not_verified(unusable.unverified)

@@ -1,9 +1,10 @@
 """Which pages a crawl was kept out of, and whether that means that its session was lost."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TypeVar
 from urllib.parse import parse_qsl
+
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.redaction import is_secret_header

@@ -1,7 +1,9 @@
 """What pages load: scripts, styles, images, fonts, frames and media, on any host."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.http.response import Response
@@ -14,8 +16,7 @@ from pytest_healthcheck.website.net.many_hosts import request_all
 from pytest_healthcheck.website.net.parallel import parallel_map
 
 
-@dataclass(frozen=True)
-class Asset:
+class Asset(Struct, frozen=True):
     url: str
     subject: str
     kind: Kind
@@ -30,8 +31,7 @@ class Asset:
     """A stylesheet's text."""
 
 
-@dataclass(frozen=True)
-class Assets:
+class Assets(Struct, frozen=True):
     by_url: Mapping[str, Asset]
     """Keyed as ``Reference.url`` is."""
 

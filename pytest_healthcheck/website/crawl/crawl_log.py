@@ -1,8 +1,9 @@
 """Records what the crawl has seen, compactly: equal references, headers and facts are shared."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from sys import intern
+
+from msgspec.structs import astuple, replace
 
 from pytest_healthcheck.http.response import (
     Cause,
@@ -15,7 +16,7 @@ from pytest_healthcheck.website.crawl.crawl_result import Gap
 from pytest_healthcheck.website.crawl.page import CrawledFile, Page
 from pytest_healthcheck.website.crawl.parsing import Parsed, is_indexable
 from pytest_healthcheck.website.crawl.readers import Reader
-from pytest_healthcheck.website.crawl.reference import Reference, as_reference
+from pytest_healthcheck.website.crawl.reference import Reference
 from pytest_healthcheck.website.crawl.spool import Spooled
 from pytest_healthcheck.website.net import urls
 from pytest_healthcheck.website.net.address import Address
@@ -127,10 +128,8 @@ class CrawlLog:
         return tuple([known(each) or self._add_reference(each) for each in references])
 
     def _add_reference(self, reference: Reference) -> Reference:
-        url, fragment, kind, element, written, nofollow = reference
-        kept = as_reference(
-            (intern(url), intern(fragment), kind, intern(element), written, nofollow)
-        )
+        url, fragment, kind, element, written, nofollow = astuple(reference)
+        kept = Reference(intern(url), intern(fragment), kind, intern(element), written, nofollow)
         self._references[kept] = kept
         return kept
 

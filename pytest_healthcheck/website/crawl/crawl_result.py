@@ -1,8 +1,9 @@
 """Everything that one crawl found."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import Facts, PageSummary
 from pytest_healthcheck.http.response import Cause, Response, failed_response
@@ -26,8 +27,7 @@ class Gap(StrEnum):
     UNREADABLE = "unreadable"
 
 
-@dataclass(frozen=True)
-class Crawl:
+class Crawl(Struct, frozen=True):
     address: Address
     pages: Mapping[str, Page]
     """By URL. URLs that serve one file, such as /a/ and /a/index.html, share a page."""

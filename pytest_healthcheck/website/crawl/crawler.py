@@ -11,8 +11,9 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import closing
-from dataclasses import replace
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.errors import CheckError, Unavailable
 from pytest_healthcheck.core.settings import Settings
@@ -44,7 +45,7 @@ _MAX_IN_FLIGHT = 512
 _FILES = (LOADED | {Kind.SOCIAL_IMAGE}) - {Kind.FRAME}
 
 
-class _Stored(NamedTuple):
+class _Stored(Struct, frozen=True):
     """A visit whose body, if it is a page or a stylesheet, is in the spool."""
 
     response: Response
@@ -234,7 +235,7 @@ class Crawler:
         response, parsed = visit.response, visit.parsed
         if parsed is not None and is_redirected and parsed.has_sign_in_form:
             # Each return address and each token would make the sign-in page another page.
-            parsed = parsed._replace(digest=parsed.signature or parsed.digest)
+            parsed = replace(parsed, digest=parsed.signature or parsed.digest)
         elif parsed is not None and not self._address.from_folder:
             self._walls.add(response.url, parsed)
         if parsed is None or visit.body is None:

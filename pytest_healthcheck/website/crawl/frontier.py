@@ -3,7 +3,9 @@
 import re
 from collections import Counter, deque
 from collections.abc import Callable
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.crawl.crawl_result import Gap
@@ -22,7 +24,7 @@ _ATTEMPTS_PER_PAGE = 10
 _STYLESHEETS_PER_PAGE = 3
 
 
-class QueuedUrl(NamedTuple):
+class QueuedUrl(Struct, frozen=True):
     url: str
     depth: int
     redirects: int = 0
@@ -67,7 +69,7 @@ class Frontier:
         (self._files if loaded or is_file(url) else self._pages).append(queued)
 
     def retry(self, queued: QueuedUrl) -> None:
-        self._files.append(queued._replace(is_retry=True))
+        self._files.append(replace(queued, is_retry=True))
 
     def next(self, *, include_pages: bool) -> QueuedUrl | None:
         while True:

@@ -15,7 +15,6 @@ from pytest_healthcheck.website.crawl.reference import (
     MISTYPED_SCHEME,
     Kind,
     Reference,
-    as_reference,
 )
 from pytest_healthcheck.website.net import urls
 from pytest_healthcheck.website.net.address import Address
@@ -162,7 +161,7 @@ def resolved(
             against, rest = _widest_base(base, folders, target)
             known[target] = _resolved(against, rest, address, encoding)
         if (url := known[target]) is not None:
-            yield as_reference((url, fragment, kind, element, written, nofollow))
+            yield Reference(url, fragment, kind, element, written, nofollow)
 
 
 @lru_cache(maxsize=256)

@@ -1,8 +1,10 @@
 """How a site responds to a path that does not exist, so that soft 404s can be detected."""
 
 import re
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.http.response import Cause, Failure, Response
@@ -23,8 +25,7 @@ _APP_ROUTE = Failure(
 )
 
 
-@dataclass(frozen=True)
-class NotFoundBehaviour:
+class NotFoundBehaviour(Struct, frozen=True, dict=True):
     options: ParseOptions
     response: Response
     page: Parsed | None

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.errors import Blocked, CheckError
 from pytest_healthcheck.core.evidence import Needs, Progress, gatherer

@@ -2,13 +2,13 @@
 
 import re
 import traceback
-from dataclasses import dataclass
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import unquote
 
+from msgspec import Struct
+from msgspec.structs import replace
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from pytest_healthcheck.http.response import Headers
@@ -54,8 +54,7 @@ _MAX_SHELL_TEXT = 100
 _MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #main, app-root"
 
 
-@dataclass(frozen=True)
-class ParseOptions:
+class ParseOptions(Struct, frozen=True):
     """The options that all pages of a crawl share."""
 
     address: Address
@@ -64,7 +63,7 @@ class ParseOptions:
     wants_signature: bool = False
 
 
-class Parsed(NamedTuple):
+class Parsed(Struct, frozen=True):
     digest: bytes
     references: tuple[Reference, ...]
     anchors: str
@@ -135,7 +134,7 @@ def parse(options: ParseOptions, url: str, headers: Headers, body: bytes) -> Par
         return parsed
     written, indexable = tuple([mention[0] for mention in mentions]), is_indexable(parsed, address)
     source = PageSource(url, base, headers, text, references, written, indexable, address, elements)
-    return parsed._replace(readings=_readings(options.readers, tree, source))
+    return replace(parsed, readings=_readings(options.readers, tree, source))
 
 
 def is_indexable(parsed: Parsed, address: Address) -> bool:

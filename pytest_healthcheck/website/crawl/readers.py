@@ -23,8 +23,9 @@ only the checks that need it end in an error.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import Needs
 from pytest_healthcheck.http.response import Headers
@@ -38,8 +39,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class PageSource:
+class PageSource(Struct, frozen=True):
     """What a reader knows about a page besides its tree."""
 
     url: str
@@ -68,12 +68,12 @@ class PageSource:
 ReadFunction = Callable[["LexborHTMLParser", PageSource], T]
 
 
-class Reader(NamedTuple):
+class Reader(Struct, frozen=True):
     function: ReadFunction[Any]
     mutates: bool
 
 
-class Crashed(NamedTuple):
+class Crashed(Struct, frozen=True):
     """Replaces the result of a reader that raised."""
 
     error: str

@@ -1,10 +1,9 @@
 """A reference from a page or stylesheet to a URL."""
 
 import re
-from collections.abc import Callable
 from enum import StrEnum
-from functools import partial
-from typing import NamedTuple
+
+from msgspec import Struct
 
 LOCAL_FILE = re.compile(r"file:|[a-z]:[\\/]", re.IGNORECASE)
 """Browsers do not follow such a link from a website."""
@@ -57,7 +56,7 @@ DECLARED = frozenset({Kind.CANONICAL, Kind.TRANSLATION, Kind.CHOICE})
 """For search engines or scripts. They are visited, but the links dimension does not judge them."""
 
 
-class Reference(NamedTuple):
+class Reference(Struct, frozen=True, gc=False):
     """A reference to an http, https or invalid URL. Pages share equal references."""
 
     url: str
@@ -68,7 +67,3 @@ class Reference(NamedTuple):
     """The tag's name, or "css" for ``url()`` and ``@import``."""
     written: str
     nofollow: bool = False
-
-
-as_reference: Callable[[tuple[object, ...]], Reference] = partial(tuple.__new__, Reference)
-"""Builds a Reference without a Python-level call: a large crawl builds millions."""

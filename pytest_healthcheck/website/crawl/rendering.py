@@ -6,11 +6,11 @@ readers and lines all see it. ``browser/render.py`` supplies it.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class Renderer:
+class Renderer(Struct, frozen=True):
     render: Callable[[str], str]
     """Returns a URL's HTML once its scripts have run.
 

@@ -1,7 +1,8 @@
 """The site's robots.txt (RFC 9309)."""
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.textfile import decode
@@ -15,8 +16,7 @@ _MAX_BYTES = 500 * 1024
 _HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+<(?!\?|urlset|sitemap)", re.S)
 
 
-@dataclass(frozen=True)
-class Robots:
+class Robots(Struct, frozen=True):
     url: str
     response: Response
     found: bool = False

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import NamedTuple
 from urllib.parse import quote
+
+from msgspec import Struct, field
 
 # A key only has to start with one of these.
 _KEY = re.compile(
@@ -16,7 +16,7 @@ _AGENT = re.compile(r"\*(?!\S)|[a-z_-]*")
 _TO_NORMALIZE = re.compile(r"%[0-9a-fA-F]{2}|[^\x00-\x7f]+")
 
 
-class Rule(NamedTuple):
+class Rule(Struct, frozen=True):
     pattern: str
     allows: bool
 
@@ -36,8 +36,7 @@ class Rule(NamedTuple):
         return target.endswith(last, position)
 
 
-@dataclass(frozen=True)
-class RobotsRules:
+class RobotsRules(Struct, frozen=True):
     groups: Mapping[str, list[list[Rule]]] = field(default_factory=dict)
     """The groups that name each user agent, by its name in lower case."""
     sitemaps: tuple[str, ...] = ()

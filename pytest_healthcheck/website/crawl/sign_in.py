@@ -1,10 +1,11 @@
 """Starts a session: through the site's sign-in form, or from a saved one."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode
+
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.redaction import MASK

@@ -3,9 +3,10 @@
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.textfile import decode
@@ -25,7 +26,7 @@ _XML_DECLARATION = re.compile(r"\A<\?xml[^>]*>")
 _MAX_PER_FILE = 50_000
 
 
-class SitemapEntry(NamedTuple):
+class SitemapEntry(Struct, frozen=True):
     url: str
     """Mapped onto the audited address. Empty if ``written`` is not a full http or https URL."""
     written: str
@@ -36,7 +37,7 @@ class SitemapEntry(NamedTuple):
     """Each ``xhtml:link``'s hreflang, with its URL mapped as ``url`` is."""
 
 
-class Problem(NamedTuple):
+class Problem(Struct, frozen=True):
     code: str
     """One of leading-space, malformed, not-a-sitemap, namespace and too-many."""
     message: str
@@ -44,8 +45,7 @@ class Problem(NamedTuple):
     line: int | None = None
 
 
-@dataclass(frozen=True)
-class SitemapFile:
+class SitemapFile(Struct, frozen=True):
     url: str
     response: Response
     """Without its body."""
@@ -63,8 +63,7 @@ class SitemapFile:
         return self.response.ok and not self.is_html
 
 
-@dataclass(frozen=True)
-class Sitemaps:
+class Sitemaps(Struct, frozen=True):
     files: tuple[SitemapFile, ...]
     """Each declared or found file. If none was found, /sitemap.xml is among them too."""
     complete: bool = True
@@ -180,7 +179,7 @@ def _from_xml(file: SitemapFile, text: str, address: Address) -> SitemapFile:
                         for each in element.iterfind("{*}link[@hreflang]")
                         if (href := each.get("href"))
                     )
-                    entries.append(entry._replace(alternates=alternates))
+                    entries.append(replace(entry, alternates=alternates))
             elif (link := element.find("{*}link")) is not None:
                 written = link.get("href") or link.text or ""
                 entries.append(_entry(address, written, "", link.sourceline))

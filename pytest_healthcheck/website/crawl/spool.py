@@ -1,8 +1,9 @@
 """Keeps bodies in one temporary file, so that memory holds facts only."""
 
 import tempfile
-from dataclasses import dataclass
 from threading import Lock
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import CheckError
 
@@ -47,8 +48,7 @@ class Spool:
             raise _cannot_store(error) from None
 
 
-@dataclass(frozen=True, slots=True)
-class Spooled:
+class Spooled(Struct, frozen=True):
     spool: Spool
     start: int
     length: int

@@ -3,8 +3,10 @@
 import os
 import re
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.errors import Blocked, CheckError
 from pytest_healthcheck.core.evidence import Progress, gatherer
@@ -36,8 +38,7 @@ _CERTIFICATE_FIX = (
 _CREDENTIALS_FIX = "Sign in with [sites.login] or storage-state, or pass --healthcheck-header."
 
 
-@dataclass(frozen=True)
-class StartPageError:
+class StartPageError(Struct, frozen=True):
     """Why the start page cannot be audited."""
 
     code: str
@@ -45,8 +46,7 @@ class StartPageError:
     fix: str = ""
 
 
-@dataclass(frozen=True)
-class StartPage:
+class StartPage(Struct, frozen=True):
     """The start page's response, with its body and the redirects that led to it."""
 
     address: Address
@@ -59,8 +59,7 @@ class StartPage:
             raise Blocked(subject + self.error.message)
 
 
-@dataclass(frozen=True)
-class FirstVisit:
+class FirstVisit(Struct, frozen=True):
     fetcher: Fetcher
     page: StartPage
 

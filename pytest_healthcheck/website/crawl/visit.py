@@ -2,7 +2,8 @@
 
 import threading
 from functools import partial
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from pytest_healthcheck.http.response import Cause, Response
 from pytest_healthcheck.website.crawl.decoding import holds_html, may_hold_html
@@ -16,7 +17,7 @@ _LASTING_CAUSES = (Cause.NOT_REQUESTED, Cause.LIMIT, Cause.INVALID, Cause.UNDECO
 _PARSING = threading.Lock()
 
 
-class Visit(NamedTuple):
+class Visit(Struct, frozen=True):
     response: Response
     is_page: bool = False
     is_stylesheet: bool = False

@@ -14,11 +14,13 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from itertools import count
 from queue import Empty, PriorityQueue
-from typing import Generic, NamedTuple, Self, TypeVar
+from typing import Generic, Self, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.website.crawl.parsing import ParseOptions
 from pytest_healthcheck.website.crawl.visit import Visit, download, examine, is_troubled
@@ -35,7 +37,7 @@ _MAX_WORKERS = 3
 _MAX_BATCH = 16
 
 
-class _Job(NamedTuple, Generic[T]):
+class _Job(Struct, Generic[T], frozen=True, order=True):
     order: int
     url: str
     future: Future[T]

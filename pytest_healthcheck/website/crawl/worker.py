@@ -13,7 +13,6 @@ from typing import IO
 from pytest_healthcheck.http.response import Response
 from pytest_healthcheck.website.crawl.parsing import ParseOptions
 from pytest_healthcheck.website.crawl.visit import Visit, download, examine, is_troubled
-from pytest_healthcheck.website.crawl.worker_process import packed
 from pytest_healthcheck.website.net.fetcher import Fetcher
 from pytest_healthcheck.website.net.parallel import Threads
 
@@ -34,7 +33,7 @@ class _Visitor:
 
     def answer(self, call: tuple[int, list[str | Response]]) -> None:
         try:
-            self.send((call[0], list(map(packed, self._visit(call[1])))))
+            self.send((call[0], self._visit(call[1])))
         except BaseException:
             # The main process repeats the work, and reports the error if it meets it too.
             os._exit(1)

@@ -12,11 +12,10 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import IO, Any, cast
+from typing import IO, cast
 
-from pytest_healthcheck.http.response import Headers, Response
-from pytest_healthcheck.website.crawl.parsing import Parsed, ParseOptions
-from pytest_healthcheck.website.crawl.reference import as_reference
+from pytest_healthcheck.http.response import Response
+from pytest_healthcheck.website.crawl.parsing import ParseOptions
 from pytest_healthcheck.website.crawl.visit import Visit
 from pytest_healthcheck.website.net.fetcher import Fetcher
 
@@ -28,7 +27,7 @@ _KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "64000000", "MALLOC_MMAP_THRESHOLD_": 
 class WorkerProcess:
     def __init__(self, options: ParseOptions, fetcher: Fetcher | None, threads: int) -> None:
         self.is_ready = False
-        self._waiting: dict[int, SimpleQueue[list[Any]]] = {}
+        self._waiting: dict[int, SimpleQueue[list[Visit]]] = {}
         self._lock, self._write_lock = threading.Lock(), threading.Lock()
         # -P keeps the current folder, which may be the audited project, off the import path.
         self._process = subprocess.Popen(
@@ -51,14 +50,14 @@ class WorkerProcess:
 
     def visit(self, batch: Sequence[str | Response]) -> list[Visit]:
         """Return the visits of the first few items, or none if the process has died."""
-        caller, answer = threading.get_ident(), SimpleQueue[list[Any]]()
+        caller, answer = threading.get_ident(), SimpleQueue[list[Visit]]()
         with self._lock:
             if not self.is_ready:
                 return []
             self._waiting[caller] = answer
         with suppress(OSError, ValueError):
             self._send((caller, batch))
-        return [_unpacked(*visit) for visit in answer.get()]
+        return answer.get()
 
     def stop(self) -> None:
         self._process.kill()
@@ -82,20 +81,6 @@ class WorkerProcess:
             self.is_ready = False
             for answer in self._waiting.values():
                 answer.put([])
-
-
-def packed(visit: Visit) -> tuple[object, ...]:
-    """Plain tuples pickle several times as fast as named ones and data classes."""
-    each, parsed = visit.response, visit.parsed
-    rest = each.body, each.size, each.failure, each.location
-    facts = parsed and (parsed.digest, list(map(tuple, parsed.references)), *parsed[2:])
-    return (each.url, each.status, tuple(each.headers), *rest), visit[1:3], facts
-
-
-def _unpacked(response: tuple[Any, ...], kind: tuple[bool, bool], facts: tuple[Any, ...]) -> Visit:
-    url, status, headers, *rest = response
-    parsed = Parsed(facts[0], tuple(map(as_reference, facts[1])), *facts[2:]) if facts else None
-    return Visit(Response(url, status, Headers(headers), *rest), *kind, parsed)
 
 
 def _enlarge(pipe: IO[bytes]) -> None:

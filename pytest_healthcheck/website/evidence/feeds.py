@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.dates import read_date, real_date
 from pytest_healthcheck.core.errors import Skip
@@ -31,8 +33,7 @@ _DATE_ELEMENTS = ("{*}pubDate", "{*}published", "{*}updated", "{*}date")
 _MAX_FEEDS = 200
 
 
-@dataclass(frozen=True)
-class Feed:
+class Feed(Struct, frozen=True):
     url: str
     response: Response
     """Without its body."""
@@ -54,8 +55,7 @@ class Feed:
         return self.response.ok and not self.is_html
 
 
-@dataclass(frozen=True)
-class Feeds:
+class Feeds(Struct, frozen=True):
     feeds: tuple[Feed, ...]
     """The declared feeds, or else those that are linked or found at a usual path."""
     posts: int

@@ -5,9 +5,11 @@ All have ended when their gatherer returns, so none shares the processor with Li
 
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar, cast
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.errors import CheckError, Skip
 from pytest_healthcheck.core.evidence import Needs, Progress, gatherer
@@ -28,8 +30,7 @@ from pytest_healthcheck.website.net.parallel import Threads, wait_for
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class _Visits:
+class _Visits(Struct, frozen=True):
     outcomes: Mapping[type, object]
     """Each kind of evidence, or the exception that is raised for the checks that need it."""
 

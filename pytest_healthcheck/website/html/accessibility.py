@@ -1,9 +1,10 @@
 """The markup that assistive technology depends on: text alternatives, language and zoom."""
 
 import re
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 from zlib import crc32
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.website.crawl.page import Page
@@ -21,13 +22,13 @@ _NAMING_ATTRIBUTES = ("aria-label", "aria-labelledby", "title")
 _NUMBER = re.compile(r"-?(?:\d+\.?\d*|\.\d+)")
 
 
-class Element(NamedTuple):
+class Element(Struct, frozen=True):
     source: str
     """A site path, a URL, or a placeholder for an element with neither."""
     line: int | None
 
 
-class AccessibilityMarkup(NamedTuple):
+class AccessibilityMarkup(Struct, frozen=True):
     images: tuple[Element, ...]
     """The images with no text alternative."""
     frames: tuple[Element, ...]
@@ -38,8 +39,7 @@ class AccessibilityMarkup(NamedTuple):
     """``<html>`` has ``xml:lang`` without ``lang``, which counts only in a page served as XML."""
 
 
-@dataclass(frozen=True)
-class SiteAccessibility:
+class SiteAccessibility(Struct, frozen=True):
     pages: tuple[tuple[Page, AccessibilityMarkup], ...]
 
 

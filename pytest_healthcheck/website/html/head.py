@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.dates import read_date
 from pytest_healthcheck.website.crawl.elements import href_of
@@ -41,15 +43,14 @@ _WRITTEN_HEAD = re.compile(r"<head[\s>].*?(?=</head[\s>]|<body[\s>]|\Z)", re.I |
 _Attributes = Mapping[str, str | None]
 
 
-class Alternate(NamedTuple):
+class Alternate(Struct, frozen=True):
     language: str
     """The hreflang value, as written."""
     url: str
     """The resolved URL. Anything but an http or https URL is kept as written, in quotes."""
 
 
-@dataclass(frozen=True, slots=True)
-class Head:
+class Head(Struct, frozen=True):
     language: str
     """The ``lang`` of ``<html>``, as written."""
     main_language: str
@@ -132,7 +133,7 @@ def read_head(tree: "LexborHTMLParser", source: PageSource) -> Head:
         has_structured_data=bool(blocks) or _has_marked_up_items(tree, source.text),
         types=tuple(kind for block in blocks for kind in block.types),
         problems=tuple(
-            problem._replace(line=(start := lines.of(node)) and start + (problem.line or 1) - 1)
+            replace(problem, line=(start := lines.of(node)) and start + (problem.line or 1) - 1)
             for node, block in zip(scripts, blocks, strict=True)
             for problem in block.problems
         ),

@@ -5,7 +5,9 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.dates import read_date
 
@@ -22,7 +24,7 @@ _OTHER_WORK = re.compile(
 )
 
 
-class JsonLdProblem(NamedTuple):
+class JsonLdProblem(Struct, frozen=True):
     code: str
     """One of invalid, incomplete and bad-date."""
     message: str
@@ -30,7 +32,7 @@ class JsonLdProblem(NamedTuple):
     line: int | None = None
 
 
-class JsonLdBlock(NamedTuple):
+class JsonLdBlock(Struct, frozen=True):
     """The content of one script element."""
 
     types: tuple[str, ...] = ()

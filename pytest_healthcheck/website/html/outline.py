@@ -1,8 +1,9 @@
 """A page's headings."""
 
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.website.crawl.page import Page
@@ -18,7 +19,7 @@ _HEADINGS = "h1,h2,h3,h4,h5,h6"
 _LEVELS = {str(level): level for level in range(1, 7)}
 
 
-class Jump(NamedTuple):
+class Jump(Struct, frozen=True):
     """A heading that is more than one level below the one before it."""
 
     before: int
@@ -27,15 +28,14 @@ class Jump(NamedTuple):
     line: int | None
 
 
-class Outline(NamedTuple):
+class Outline(Struct, frozen=True):
     h1s: int
     """The number of visible H1s that have text."""
     has_empty_h1: bool
     worst_jump: Jump | None
 
 
-@dataclass(frozen=True)
-class Outlines:
+class Outlines(Struct, frozen=True):
     pages: tuple[tuple[Page, Outline], ...]
 
 

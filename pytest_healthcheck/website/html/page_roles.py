@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.dates import real_date
 from pytest_healthcheck.core.errors import Skip
@@ -48,8 +49,7 @@ _POST_TYPES = frozenset({"BlogPosting", "NewsArticle", "LiveBlogPosting", "Socia
 _LIST_TYPES = frozenset({"CollectionPage", "SearchResultsPage"})
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class PageRole:
+class PageRole(Struct, frozen=True, eq=False):
     page: Page
     head: Head
     is_variant: bool
@@ -69,8 +69,7 @@ class PageRole:
     """It is a version's copy of a page that exists outside that version too."""
 
 
-@dataclass(frozen=True)
-class PageRoles:
+class PageRoles(Struct, frozen=True, dict=True):
     """The indexable pages."""
 
     all: tuple[PageRole, ...]

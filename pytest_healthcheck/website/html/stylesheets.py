@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from pytest_healthcheck.website.crawl.crawl_result import Crawl
 from pytest_healthcheck.website.crawl.css_urls import STRING, urls_in
@@ -23,7 +24,7 @@ _FONT_FACE = re.compile("@font-face", re.IGNORECASE)
 _MAX_NESTING = 8
 
 
-class Face(NamedTuple):
+class Face(Struct, frozen=True):
     family: str
     display: str
 
@@ -33,22 +34,20 @@ class Face(NamedTuple):
         return self.display in ("swap", "optional", "fallback")
 
 
-class FontUse(NamedTuple):
+class FontUse(Struct, frozen=True):
     value: str
     """In lower case."""
     is_icon: bool
     """It styles generated content or an icon's class, and no text of the page."""
 
 
-class Background(NamedTuple):
+class Background(Struct, frozen=True):
     selector: str
     written: str
 
 
-class _Rule(NamedTuple):
-    preludes: tuple[str, ...]
-    """The preludes of the enclosing rules, then its own."""
-    declarations: dict[str, str]
+_Rule = tuple[tuple[str, ...], dict[str, str]]
+"""Its preludes, those of the enclosing rules first, and its declarations."""
 
 
 def stylesheets_of(page: CrawledFile, crawl: Crawl) -> list[CrawledFile]:
@@ -129,11 +128,12 @@ def _rules(css: str) -> Iterator[_Rule]:
             text += " " if token["comment"] else mark
             continue
         if mark == "{":
-            around = open_rules[-1].preludes[-_MAX_NESTING:] if open_rules else ()
-            open_rules.append(_Rule((*around, text.strip()), {}))
+            around, _ = open_rules[-1] if open_rules else ((), {})
+            open_rules.append(((*around[-_MAX_NESTING:], text.strip()), {}))
         elif open_rules:
-            name, _, value = text.partition(":")
-            open_rules[-1].declarations[name.strip().lower()] = value.strip()
+            name, _colon, value = text.partition(":")
+            _, declarations = open_rules[-1]
+            declarations[name.strip().lower()] = value.strip()
             if mark == "}":
                 yield open_rules.pop()
         text = ""

@@ -1,9 +1,10 @@
 """Where the audited site is served, and how other URLs relate to it."""
 
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.website.net import urls
@@ -14,8 +15,7 @@ SERVER_CODE_HEADER = "x-healthcheck-server-code"
 """Marks the response of a built folder's server for a path that the real host passes to code."""
 
 
-@dataclass(frozen=True)
-class Address:
+class Address(Struct, frozen=True, dict=True):
     """The live address of a site. It is known even if the site does not respond."""
 
     url: str

@@ -1,10 +1,13 @@
 """The interface through which gatherers make all their requests."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
 from functools import partial
 
+from msgspec import Struct, field
+from msgspec.structs import replace
+
 from pytest_healthcheck import __version__
+from pytest_healthcheck.core.opaque import Opaque
 from pytest_healthcheck.http.client import Client
 from pytest_healthcheck.http.decompression import ACCEPTED
 from pytest_healthcheck.http.proxy import proxy_failure, proxy_for
@@ -28,8 +31,7 @@ _PROXY_STATUSES = {403, 407, 502, 503, 504}
 _EXAMPLE_DOMAINS = (".example", ".example.com", ".example.net", ".example.org")
 
 
-@dataclass(frozen=True)
-class Fetcher:
+class Fetcher(Opaque, Struct, frozen=True):
     """Makes requests within all limits, from any thread. Failures are returned, never raised.
 
     Each hop is checked separately: credentials go to the audited origin only, and exclusions,
@@ -39,12 +41,12 @@ class Fetcher:
 
     address: Address
     client: Client
-    credentials: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    credentials: tuple[tuple[str, str], ...] = ()
     no_external: bool = False
     resolver: Resolver = system_resolver
     user_agent: str = USER_AGENT
     session: Session = field(default_factory=Session)
-    withheld: dict[str, str] = field(default_factory=dict, repr=False)
+    withheld: dict[str, str] = field(default_factory=dict)
     """URLs that only their links mark as actions, with the reason. The crawl fills it."""
 
     def get(

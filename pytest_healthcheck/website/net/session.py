@@ -1,9 +1,11 @@
 """The state of a signed-in visit, which the crawler and the browser share."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from msgspec import Struct, field
+
+from pytest_healthcheck.core.opaque import Opaque
 from pytest_healthcheck.core.redaction import Secrets
 from pytest_healthcheck.http.response import Response
 
@@ -11,13 +13,12 @@ if TYPE_CHECKING:
     from pytest_healthcheck.http.cookies import Cookies
 
 
-@dataclass
-class Session:
+class Session(Opaque, Struct):
     """By default there is no session, and no cookie is kept."""
 
     cookies: "Cookies | None" = None
-    local_storage: Mapping[str, str] = field(default_factory=dict, repr=False)
-    secrets: Secrets = field(default_factory=Secrets, repr=False)
+    local_storage: Mapping[str, str] = field(default_factory=dict)
+    secrets: Secrets = field(default_factory=Secrets)
     sign_in_again: Callable[[], None] | None = None
     """Raises CheckError if it fails. None if there is no form, or once it has been used."""
     protected_page: str | None = None

@@ -1,15 +1,16 @@
 """The subject of the website suite."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import Struct
+
+from pytest_healthcheck.core.opaque import Opaque
 from pytest_healthcheck.core.settings import HostName, Login
 from pytest_healthcheck.website.target.stack.detect import Stack
 from pytest_healthcheck.website.target.storage_state import StorageState
 
 
-@dataclass(frozen=True)
-class Site:
+class Site(Opaque, Struct, frozen=True):
     """One site to audit, by address or by built folder."""
 
     name: str
@@ -18,7 +19,7 @@ class Site:
     dir: Path | None = None
     production_url: str | None = None
     """The public URL that the audited site represents. It ends in a slash."""
-    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    headers: tuple[tuple[str, str], ...] = ()
     exclude: tuple[str, ...] = ()
     pages: tuple[str, ...] = ()
     """The pages that the browser tests besides those it picks, as the user wrote them."""

@@ -4,21 +4,22 @@ import json
 import re
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+
 from pytest_healthcheck.core.errors import ConfigError
+from pytest_healthcheck.core.opaque import Opaque
 from pytest_healthcheck.core.textfile import FileUnreadable, read_text
 from pytest_healthcheck.website.net import urls
 
 _UNSENDABLE = re.compile(r"[\x00-\x1f\x7f;]")
 
 
-@dataclass(frozen=True)
-class SavedCookie:
+class SavedCookie(Opaque, Struct, frozen=True):
     name: str
-    value: str = field(repr=False)
+    value: str
     domain: str
     """With a leading dot if it covers subdomains."""
     path: str
@@ -31,12 +32,14 @@ class SavedCookie:
         return (covers or host == self.domain.strip("[]")) and (is_trusted or not self.secure)
 
 
-@dataclass(frozen=True)
-class StorageState:
+class StorageState(Opaque, Struct, frozen=True):
     cookies: tuple[SavedCookie, ...]
     """Without those that have expired."""
-    local_storage: Mapping[str, Mapping[str, str]] = field(repr=False, hash=False)
+    local_storage: Mapping[str, Mapping[str, str]]
     """By origin."""
+
+    def __hash__(self) -> int:
+        return hash(self.cookies)
 
 
 class _InvalidCookie(Exception):

@@ -1,14 +1,16 @@
 """Builds the website suite's targets from the settings, without network access."""
 
+import dataclasses
 import os
 import re
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
+
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.errors import ConfigError
 from pytest_healthcheck.core.redaction import Redactor, secrets_of, without_tokens
@@ -127,7 +129,9 @@ def _entries(settings: Settings) -> list[SiteSettings]:
     for entry in requested:
         configured = known.get(_identity(entry), entry)
         has_credentials = entry.url is not None and "@" in entry.url
-        merged.append(replace(configured, url=entry.url) if has_credentials else configured)
+        merged.append(
+            dataclasses.replace(configured, url=entry.url) if has_credentials else configured
+        )
     if given:
         return merged
     seen = {_identity(entry) for entry in merged}

@@ -5,9 +5,9 @@ import hashlib
 import socket
 import threading
 from contextlib import contextmanager
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.settings import Settings

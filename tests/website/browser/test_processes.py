@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from msgspec import structs
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.evidence import Progress
@@ -95,7 +96,7 @@ def test_the_browser_outlives_a_frozen_page_and_leaves_this_thread_alone(browser
     with gathered(Browser, {"/": page(), "/frozen": FROZEN}, limits=PATIENT) as shared:
         url = shared.gateway.address.url
         with pytest.raises(CheckError, match=r"limits\.browser-seconds"):
-            replace(shared, seconds=2).visit(lambda visit: visit.open(f"{url}frozen"))
+            structs.replace(shared, seconds=2).visit(lambda visit: visit.open(f"{url}frozen"))
         assert shared.visit(lambda visit: visit.page.evaluate("6 * 7")) == 42
         assert asyncio.run(asyncio.sleep(0, "a loop of its own")) == "a loop of its own"
     assert not {"playwright", "gateway"} & {t.name for t in set(threading.enumerate()) - threads}

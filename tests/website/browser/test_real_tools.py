@@ -3,9 +3,9 @@
 import random
 import struct
 import time
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.check import checks_in
 from pytest_healthcheck.core.settings import Settings

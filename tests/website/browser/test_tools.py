@@ -3,9 +3,9 @@
 import json
 import os
 import sys
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.settings import Limits, Settings
 from pytest_healthcheck.website.browser.chromium import flags

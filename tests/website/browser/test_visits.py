@@ -5,6 +5,7 @@ import threading
 from dataclasses import replace
 
 import pytest
+from msgspec import structs
 
 from pytest_healthcheck.core.evidence import Progress
 from pytest_healthcheck.core.settings import Limits, Settings
@@ -60,7 +61,7 @@ def test_only_the_visits_that_are_needed_are_made(npm_tools, serve):
     ],
 )
 def test_a_broken_or_missing_tool_leaves_the_other_visits_alone(npm_tools, change, statuses):
-    tools = replace(find_tools(Settings()), **change)
+    tools = structs.replace(find_tools(Settings()), **change)
     results = judge_site_all([a11y.pa11y, a11y.axe], {"/": page()}, tools, limits=PATIENT)
     assert [result.status for result in results.values()] == statuses
 

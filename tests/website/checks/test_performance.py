@@ -14,7 +14,7 @@ from pytest_healthcheck.website.checks.performance import (
     images,
     page_weight,
 )
-from pytest_healthcheck.website.html.stylesheets import faces_in
+from pytest_healthcheck.website.html.stylesheets import Face, faces_in
 from tests.support.files import write_tree
 from tests.support.server import Reply
 from tests.support.site import judge_site, judge_site_all, links_to
@@ -283,7 +283,7 @@ def test_a_stylesheet_that_was_not_read_is_not_said_to_have_no_fonts():
 
 @given(st.lists(st.sampled_from([*"{};:'\"\\()\n", "/*", "*/", "@font-face", "url(", "src:"])))
 def test_broken_css_after_a_face_does_not_hide_it(pieces):
-    assert next(faces_in(face("swap") + "".join(pieces))) == ("Body", "swap")
+    assert next(faces_in(face("swap") + "".join(pieces))) == Face("Body", "swap")
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ from pytest_healthcheck.website.checks import links
 from pytest_healthcheck.website.checks.seo.crawling import sitemap
 from pytest_healthcheck.website.checks.seo.discovery import feed
 from pytest_healthcheck.website.checks.site import coverage
+from pytest_healthcheck.website.crawl import visit
 from tests.support.server import Reply, redirect
 from tests.support.site import in_turn, judge_site, judge_site_all, links_to
 
@@ -35,7 +36,9 @@ def capped():
     tracemalloc.start()
     yield
     peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    # Python crashes if tracing stops while native code allocates, as an abandoned visit may.
+    with visit._PARSING:
+        tracemalloc.stop()
     faulthandler.cancel_dump_traceback_later()
     assert peak < 150 * MB
 

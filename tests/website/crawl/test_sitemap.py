@@ -5,7 +5,7 @@ import pytest
 from pytest_healthcheck.core.settings import Limits
 from pytest_healthcheck.website.crawl.pages import Pages
 from pytest_healthcheck.website.crawl.robots import Robots
-from pytest_healthcheck.website.crawl.sitemap import Sitemaps
+from pytest_healthcheck.website.crawl.sitemap import SitemapEntry, Sitemaps
 from tests.support.server import Reply
 from tests.support.site import gathered, sitemap_of
 
@@ -67,7 +67,7 @@ def test_anything_else_is_a_problem(body):
 
 def test_entries_keep_their_line_and_date():
     body = f"<urlset {NAMESPACE}>\n<url><loc> /a </loc><lastmod>2020-01-02</lastmod></url></urlset>"
-    assert read(body).entries == (("", "/a", "2020-01-02", 2, ()),)
+    assert read(body).entries == (SitemapEntry("", "/a", "2020-01-02", 2),)
 
 
 def test_entities_are_not_expanded(tmp_path):

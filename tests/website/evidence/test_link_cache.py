@@ -1,10 +1,10 @@
 import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import pytest
 from filelock import FileLock
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.settings import Limits
 from pytest_healthcheck.http.response import Response

@@ -4,9 +4,10 @@ import json
 import re
 import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.settings import Limits
 from pytest_healthcheck.core.yamltree import (
@@ -30,8 +31,7 @@ _PYTHON_NAME = re.compile(r"""(?:\bdef |\bclass |\bname=["'])([\w.-]+)""")
 _WORD = re.compile(r"[\w.-]+")
 
 
-@dataclass(frozen=True)
-class Definitions:
+class Definitions(Struct, frozen=True):
     bodies: Mapping[str, str]
     """Each name, with the commands that it runs where they are known."""
     patterns: tuple[str, ...] = ()

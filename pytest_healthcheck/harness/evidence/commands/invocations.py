@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.harness.evidence.paths.mentions import Mention, in_text, logical_lines
 from pytest_healthcheck.harness.markdown.document import Document
@@ -17,8 +19,7 @@ _GRADLE_TASK = re.compile(r":?(?:[\w-]+:)*([\w-]+):\w+")
 _DESCRIPTION = re.compile(r"\s{2,}(?![\s&|-])|\s[-–—→]\s")
 
 
-@dataclass(frozen=True)
-class WrittenCommand:
+class WrittenCommand(Struct, frozen=True):
     command: ShellCommand
     mention: Mention
     """Its ``folder`` is the argument of the last ``cd`` before it."""
@@ -26,8 +27,7 @@ class WrittenCommand:
     """That ``cd`` is on the same line, so it certainly applies."""
 
 
-@dataclass(frozen=True)
-class Invocation:
+class Invocation(Struct, frozen=True):
     kind: str
     name: str
     label: str

@@ -3,8 +3,9 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.errors import did_you_mean
 from pytest_healthcheck.core.evidence import gatherer
@@ -48,7 +49,7 @@ _MAX_INCLUDES = 100
 _MAX_VERSIONS = 200
 
 
-class CommandClaims(Claims):
+class CommandClaims(Claims, frozen=True):
     pass
 
 

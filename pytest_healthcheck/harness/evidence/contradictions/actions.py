@@ -1,8 +1,10 @@
 """Extracts a clause's verb, object, qualifiers and occasion."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import islice, product
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from pytest_healthcheck.harness.evidence.contradictions.clauses import starts_order
 from pytest_healthcheck.harness.evidence.contradictions.directives import (
@@ -45,8 +47,7 @@ _STYLE_CHOICES = ("exports", "components", "import-paths", "quotes", "letter-cas
 """Choices whose options have several spellings, which must compare as equal."""
 
 
-@dataclass(frozen=True)
-class Phrase:
+class Phrase(Struct, frozen=True):
     """The words after one preposition, or after none. Each list item is a separate reading."""
 
     link: Token | None = None
@@ -77,7 +78,7 @@ def phrases_of(clause: Tokens) -> list[Phrase]:
             if last.items[1:] and not last.items[-1] and starts_order(clause[:at], clause[at:]):
                 last.verbs.append(token)
             is_passive = token.meaning in lexicon().light and has(clause[:at][-1:], Role.COPULA)
-            last.items[-1].append(token._replace(role=Role.COPULA) if is_passive else token)
+            last.items[-1].append(replace(token, role=Role.COPULA) if is_passive else token)
         elif token.role is Role.EVERY:
             last.quantifiers.append(token)
             if token.text != "any" and not last.link and last.tokens and has(clause, Role.NEGATION):

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
 from itertools import chain, combinations, islice, product
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
@@ -30,14 +31,12 @@ from pytest_healthcheck.harness.model.briefing import Briefing
 Side = tuple[Passage, Directive]
 
 
-@dataclass(frozen=True)
-class QuotedRule:
+class QuotedRule(Struct, frozen=True):
     at: Location
     text: str
 
 
-@dataclass(frozen=True)
-class Conflict:
+class Conflict(Struct, frozen=True):
     kind: str
     """``stance``, ``choice`` or ``number``."""
     first: QuotedRule
@@ -47,8 +46,7 @@ class Conflict:
     """Whether both state the same action or choice for the same scope."""
 
 
-@dataclass(frozen=True)
-class Conflicts:
+class Conflicts(Struct, frozen=True):
     pairs: tuple[Conflict, ...]
     """One for each pair of places, the sure ones first."""
     passages: int

@@ -1,8 +1,9 @@
 """What an instruction asks for, reduced to the parts that can be compared."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal
+
+from msgspec import Struct
 
 Terms = frozenset[str]
 Timing = Literal["", "before", "after", "when", "if"]
@@ -28,8 +29,7 @@ class Force(Enum):
     FIRM = auto()
 
 
-@dataclass(frozen=True)
-class Action:
+class Action(Struct, frozen=True):
     core: Terms
     """The verb and its object."""
     qualifiers: Terms
@@ -58,8 +58,7 @@ class Action:
         return self.core | self.qualifiers
 
 
-@dataclass(frozen=True)
-class Order:
+class Order(Struct, frozen=True):
     """A stance on an action."""
 
     stance: Stance
@@ -73,8 +72,7 @@ class Order:
     """Whether it is only implied, as "X rather than Y" implies a ban on Y."""
 
 
-@dataclass(frozen=True)
-class Pick:
+class Pick(Struct, frozen=True):
     """One option of a choice, such as tabs for indentation."""
 
     choice: str
@@ -86,8 +84,7 @@ class Pick:
     absolute: bool
 
 
-@dataclass(frozen=True)
-class Amount:
+class Amount(Struct, frozen=True):
     """The values that a quantity may take."""
 
     quantity: Terms

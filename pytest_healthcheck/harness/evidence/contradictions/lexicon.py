@@ -3,10 +3,11 @@
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
+
+from msgspec import Struct
 
 from pytest_healthcheck.harness.evidence.contradictions.tokens import Role, Token, is_inflected
 from pytest_healthcheck.harness.text.english import phrases, stem
@@ -49,8 +50,7 @@ _EXPANSIONS = {
 }
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(Struct, frozen=True):
     """A set of mutually exclusive options. choices.toml explains the fields."""
 
     about: frozenset[str]

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from pytest_healthcheck.harness.evidence.contradictions.actions import terms_of
 from pytest_healthcheck.harness.evidence.contradictions.directives import (
@@ -42,8 +43,7 @@ _STEP = re.compile(r"[\s>]*(?:\d+[.)]|[-*+] \[[ xX]\])\s")
 _LEGEND = re.compile(r"`[^`]+`(?:(?:,| or| /) `[^`]+`)* ?[-–—:|→]|[^`]+[-–—:|→] `[^`]+`\.?$")
 
 
-@dataclass(frozen=True, eq=False)
-class Passage:
+class Passage(Struct, frozen=True, eq=False, dict=True):
     """A paragraph, list item or table row, with its context and its directives."""
 
     document: Document

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import PurePosixPath
+
+from msgspec import Struct
 
 from pytest_healthcheck.harness.evidence.contradictions.actions import terms_of
 from pytest_healthcheck.harness.evidence.contradictions.directives import NO_TERMS, Terms
@@ -20,8 +21,7 @@ _AREA_HEADINGS = {"go": "golang", "library": "sdk", "commits": "git", "commit me
 """Words that name an area only in a short heading."""
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(Struct, frozen=True):
     globs: tuple[str, ...] = ()
     areas: Terms = NO_TERMS
     """Languages, layers and deployment stages."""

@@ -1,8 +1,9 @@
 """Reads the directives in a sequence of tokens."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from pytest_healthcheck.harness.evidence.contradictions.actions import (
     Phrase,

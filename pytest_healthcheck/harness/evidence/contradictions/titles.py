@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from pytest_healthcheck.harness.evidence.contradictions.lexicon import is_verb, lexicon
 from pytest_healthcheck.harness.evidence.contradictions.scope import Scope
 from pytest_healthcheck.harness.evidence.contradictions.stance import is_stance_only
@@ -95,7 +97,7 @@ def stance_in(title: str) -> Tokens:
         if is_stance_only(part) and not (is_bare_no or is_mixed):
             said = [t for t in part if not t.meaning and t.role not in (*PUNCTUATION, Role.FILLER)]
             said = [Token(Role.BAN, t.text) if t.role is Role.READ_ONLY else t for t in said]
-            said = [t._replace(text="may") if t.text == "can" else t for t in said]
+            said = [replace(t, text="may") if t.text == "can" else t for t in said]
             words = [token for token in said if token.text[0].isalpha()] or said
             while has(words[-1:], Role.TOWARD, Role.PLACE):
                 words.pop()
@@ -131,4 +133,4 @@ def lacks_object(title: Tokens) -> bool:
     """Detect a title such as "Never commit", whose objects are the list items below it."""
     main = title[: find(title, Role.PLACE, Role.WITHOUT)]
     is_order = len(main) == 2 and main[0].role in (Role.NEGATION, Role.DUTY)
-    return is_order and is_verb(main[1]._replace(is_name=False))
+    return is_order and is_verb(replace(main[1], is_name=False))

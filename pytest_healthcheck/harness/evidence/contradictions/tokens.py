@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from enum import IntEnum, auto
-from typing import NamedTuple
+
+from msgspec import Struct
 
 
 class Role(IntEnum):
@@ -55,7 +56,7 @@ class Role(IntEnum):
     CLOSE = auto()
 
 
-class Token(NamedTuple):
+class Token(Struct, frozen=True):
     role: Role
     text: str
     """As written, in lower case."""

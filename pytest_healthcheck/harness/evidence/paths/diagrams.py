@@ -4,7 +4,8 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from pytest_healthcheck.harness.evidence.paths.mentions import Mention
 from pytest_healthcheck.harness.evidence.paths.shape import is_file_name
@@ -25,8 +26,7 @@ _MAX_DEPTH = 30
 _MAX_NAMESAKES = 50
 
 
-@dataclass(frozen=True, eq=False)
-class _Entry:
+class _Entry(Struct, frozen=True, eq=False):
     name: str
     remark: str
     line: int
@@ -64,8 +64,7 @@ def _parse(block: Block) -> list[_Entry]:
     return root.children if paths >= max(2, lines * _MIN_SHARE_OF_PATHS) else []
 
 
-@dataclass(frozen=True)
-class _Diagram:
+class _Diagram(Struct, frozen=True):
     block: Block
     folders: tuple[str, ...]
     tree: Tree

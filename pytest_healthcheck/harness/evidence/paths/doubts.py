@@ -3,8 +3,9 @@
 import posixpath
 import re
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from pytest_healthcheck.harness.evidence.paths import shape
 from pytest_healthcheck.harness.evidence.paths.guards import (
@@ -21,8 +22,7 @@ from pytest_healthcheck.harness.markdown.blocks import Block
 from pytest_healthcheck.harness.model.briefing import Briefing, InstructionFile
 
 
-@dataclass(frozen=True)
-class Context:
+class Context(Struct, frozen=True):
     """What the rest of a file says about one of its paths."""
 
     file: InstructionFile
@@ -38,8 +38,7 @@ class Context:
     """The project never had most of its paths: they are samples, plans or another project's."""
 
 
-@dataclass(frozen=True)
-class Doubts:
+class Doubts(Struct, frozen=True, dict=True):
     tree: Tree
     inventory: Inventory
     resolver: Resolver

@@ -3,11 +3,13 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 from urllib.parse import unquote
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.harness.files.tree import Tree, join
 from pytest_healthcheck.harness.markdown.blocks import Block
@@ -41,8 +43,7 @@ _CONTEXT_LENGTH = 400
 """How many characters on each side of a mention are read."""
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(Struct, frozen=True):
     written: str
     kind: Kind
     line: int

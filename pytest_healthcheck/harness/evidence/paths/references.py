@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import chain
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.harness.evidence.claims import Claim, Claims
@@ -20,16 +21,15 @@ from pytest_healthcheck.harness.model.imports import failed_imports
 _PATH_LIKE = re.compile(r"(?<![\w./-])[\w-]*+[./][\w./-]++")
 
 
-class InstructionPaths(Claims):
+class InstructionPaths(Claims, frozen=True):
     """In the root instructions and their imports."""
 
 
-class OtherPaths(Claims):
+class OtherPaths(Claims, frozen=True):
     """In every other file."""
 
 
-@dataclass(frozen=True)
-class ExtensionReferences:
+class ExtensionReferences(Struct, frozen=True):
     """The dead ends in skills, commands, agents and rules."""
 
     dead_links: tuple[Claim, ...]

@@ -1,7 +1,8 @@
 """Finds what a mention refers to: its possible places, and the change that removed it."""
 
 import posixpath
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.harness.evidence.paths import shape
 from pytest_healthcheck.harness.evidence.paths.locator import Locator
@@ -14,8 +15,7 @@ from pytest_healthcheck.harness.model.briefing import InstructionFile
 from pytest_healthcheck.harness.text.vocabulary import path_words
 
 
-@dataclass(frozen=True)
-class Located:
+class Located(Struct, frozen=True):
     mention: Mention
     written: str
     """Without a line number or an anchor."""
@@ -30,8 +30,7 @@ class Located:
         return posixpath.basename(self.written.removesuffix("/"))
 
 
-@dataclass(frozen=True)
-class Resolver:
+class Resolver(Struct, frozen=True):
     tree: Tree
     inventory: Inventory
     history: History

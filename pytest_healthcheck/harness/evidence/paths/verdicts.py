@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import PurePosixPath
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.evidence import gatherer
@@ -32,8 +33,7 @@ _MAX_UNKNOWN_PATHS = 5
 """So few say nothing about their file."""
 
 
-@dataclass(frozen=True)
-class PathJudge:
+class PathJudge(Struct, frozen=True):
     tree: Tree
     inventory: Inventory
     history: History

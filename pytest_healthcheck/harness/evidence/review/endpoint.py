@@ -2,10 +2,12 @@
 
 import os
 import shutil
-from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from msgspec import Struct, field
+
 from pytest_healthcheck.core.errors import CheckError, ConfigError, did_you_mean
+from pytest_healthcheck.core.opaque import Opaque
 
 _OPTION = "--healthcheck-llm"
 _DEFAULT_BASES = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
@@ -16,14 +18,13 @@ class Unreachable(CheckError):
     """The endpoint would fail any other request in the same way."""
 
 
-@dataclass(frozen=True)
-class Endpoint:
+class Endpoint(Opaque, Struct, frozen=True):
     protocol: str
     model: str
     """Empty for Claude Code's default."""
     url: str
     """For the protocol ``claude``, the program's path."""
-    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    headers: dict[str, str] = field(default_factory=dict)
 
     @property
     def name(self) -> str:

@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.finding import Location
@@ -14,14 +15,12 @@ _MIN_QUOTE_LENGTH = 12
 """A shorter quote proves nothing, unless it is a whole line."""
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(Struct, frozen=True):
     reason: str
     quotes: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class VerifiedClaim:
+class VerifiedClaim(Struct, frozen=True):
     """A claim whose quotes were all found."""
 
     reason: str

@@ -4,9 +4,9 @@ import hashlib
 import json
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Self
 
+from msgspec import Struct
 from platformdirs import user_cache_path
 
 from pytest_healthcheck.core.atomic import write_atomically
@@ -76,8 +76,7 @@ class Reviewer:
             raise
 
 
-@dataclass(frozen=True)
-class Review:
+class Review(Struct, frozen=True):
     model: str = ""
     """Empty if there was no review."""
     findings: tuple[VerifiedClaim, ...] = ()
@@ -117,19 +116,19 @@ def _split_by_size(documents: Iterable[Document]) -> tuple[list[Document], tuple
     return sent, tuple(omitted)
 
 
-class CoverageReview(Review):
+class CoverageReview(Review, frozen=True):
     """For L2."""
 
 
-class WordingReview(Review):
+class WordingReview(Review, frozen=True):
     """For L3."""
 
 
-class ContradictionReview(Review):
+class ContradictionReview(Review, frozen=True):
     """For L4."""
 
 
-class StateReview(Review):
+class StateReview(Review, frozen=True):
     """For L8."""
 
 

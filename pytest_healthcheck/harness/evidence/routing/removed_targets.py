@@ -1,6 +1,6 @@
 """The agents, skills and commands that routing names, and that git history shows were removed."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.harness.evidence.routing.route_names import BUILT_IN, RouteName, slug
@@ -11,8 +11,7 @@ from pytest_healthcheck.harness.model.harness import Harness
 _PATHS = {"agent": ("agents/{}.md",), "skill": ("skills/{}/SKILL.md", "commands/{}.md")}
 
 
-@dataclass(frozen=True)
-class RemovedTargets:
+class RemovedTargets(Struct, frozen=True):
     paths: dict[RouteName, str]
     """The removed file, by the name in the route."""
 

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.harness.text.english import phrases, word_lists
 from pytest_healthcheck.harness.text.vocabulary import claude_code
@@ -28,8 +30,7 @@ _ROLE_NOUN = re.compile(r"[a-z]{3,}(?:er|or|ist|yst|tect)")
 _TITLE = re.compile(r"(?:[A-Z][\w-]* ){1,3}[A-Z][a-z]+(?:er|or|ist|yst|tect)")
 
 
-@dataclass(frozen=True)
-class RouteName:
+class RouteName(Struct, frozen=True):
     text: str
     kind: Kind
     """Empty if the route does not say which."""

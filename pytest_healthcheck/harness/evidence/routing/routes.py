@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import groupby
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
@@ -27,8 +28,7 @@ _PLACEHOLDER = re.compile(r"\[[^\]]*\]|<[^>]*>|\{[^}]*\}")
 _DELEGATES = re.compile(r"\b(?:delegate|route|hand|send|go)\w*\b[^.;]*?\bto\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Route:
+class Route(Struct, frozen=True):
     intent: str
     """The kind of request, in the file's words."""
     text: str
@@ -37,8 +37,7 @@ class Route:
     names: tuple[tuple[RouteName, Location], ...]
 
 
-@dataclass(frozen=True)
-class RoutingTable:
+class RoutingTable(Struct, frozen=True):
     """The routes of one table, list or fenced block."""
 
     document: Document
@@ -47,8 +46,7 @@ class RoutingTable:
     """Its form leaves no doubt that it sends a user's requests to agents or skills."""
 
 
-@dataclass(frozen=True)
-class Routing:
+class Routing(Struct, frozen=True):
     tables: tuple[RoutingTable, ...]
     prose: tuple[str, ...]
     """The paragraphs of routing sections that are not routes."""

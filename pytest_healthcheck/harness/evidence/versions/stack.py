@@ -5,7 +5,8 @@ import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.harness.evidence.commands.definitions import table
 from pytest_healthcheck.harness.evidence.manifests import Manifests
@@ -21,8 +22,7 @@ _NUGET = re.compile(r'<Package\w+ Include="([^"]+)"(?: Version="([^"]+)")?')
 _GO_MODULE = re.compile(r"^(?:require|\t) ?\S+/([\w-]+)(?:/v\d+)? (v\S+)$", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Requirement:
+class Requirement(Struct, frozen=True):
     """A runtime or package that a file of the project asks for."""
 
     name: str

@@ -3,7 +3,8 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
@@ -32,7 +33,7 @@ _SERVICES = data("stack")["versions"]["services"]
 _NOT_THE_PROJECTS_MANAGER = re.compile(r" -g\b|--global|\bglobal\b")
 
 
-class VersionClaims(Claims):
+class VersionClaims(Claims, frozen=True):
     pass
 
 

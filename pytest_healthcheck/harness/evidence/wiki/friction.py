@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.dates import iso_date_in
 from pytest_healthcheck.core.errors import Skip
@@ -25,16 +26,14 @@ _ENTRY = re.compile(
 _NOT_FRICTION = ("WIN", "CATEGORY", "YYYY-MM-DD")
 
 
-@dataclass(frozen=True)
-class FrictionEntry:
+class FrictionEntry(Struct, frozen=True):
     category: str
     day: date
     """Its own date, else its heading's, else the first day of the log's month."""
     at: Location
 
 
-@dataclass(frozen=True)
-class Proposal:
+class Proposal(Struct, frozen=True):
     text: str
     day: date
 
@@ -45,8 +44,7 @@ class Proposal:
         return entry.day <= self.day and bool(re.search(rf"\b{name}\b", self.text))
 
 
-@dataclass(frozen=True)
-class Friction:
+class Friction(Struct, frozen=True):
     documents: tuple[Document, ...]
     entries: tuple[FrictionEntry, ...]
     proposals: tuple[Proposal, ...]

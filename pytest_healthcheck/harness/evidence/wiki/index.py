@@ -3,7 +3,8 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
@@ -24,16 +25,14 @@ _INDEX_NAMES = ("index.md", "readme.md", "_index.md")
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|#]+)[^\[\]]*\]\]")
 
 
-@dataclass(frozen=True)
-class DeadEntry:
+class DeadEntry(Struct, frozen=True):
     path: str
     absence: str
     """Says that it is missing, and where it may have moved."""
     at: Location
 
 
-@dataclass(frozen=True)
-class WikiIndex:
+class WikiIndex(Struct, frozen=True):
     indexes: tuple[Document, ...]
     dead_entries: tuple[DeadEntry, ...]
     unlisted: tuple[Document, ...]

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.dates import possible_dates
 from pytest_healthcheck.core.evidence import gatherer
@@ -20,15 +21,13 @@ _STAMP = re.compile(
 _MAY_BE_STAMPED = re.compile(rb"last[ _-]?updated")
 
 
-@dataclass(frozen=True)
-class Stamp:
+class Stamp(Struct, frozen=True):
     line: int
     dates: tuple[date, ...]
     """Each possible reading. Empty if the date does not exist."""
 
 
-@dataclass(frozen=True)
-class Stamps:
+class Stamps(Struct, frozen=True):
     documents: tuple[Document, ...]
     by_document: dict[Document, list[Stamp]]
     """Only those with a stamp."""

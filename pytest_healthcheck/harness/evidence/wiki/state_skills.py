@@ -1,7 +1,8 @@
 """The pair of skills that carry a session's state over to the next."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
@@ -25,8 +26,7 @@ _STATE_FILE = re.compile(
 _FILE = re.compile(r"[\w-]+\.\w+")
 
 
-@dataclass(frozen=True)
-class StateSkill:
+class StateSkill(Struct, frozen=True):
     document: Document
     categories: frozenset[str]
     """Those that its body names."""
@@ -37,8 +37,7 @@ class StateSkill:
     """Every file name in it."""
 
 
-@dataclass(frozen=True)
-class StateSkills:
+class StateSkills(Struct, frozen=True):
     save: StateSkill | None
     load: StateSkill | None
 

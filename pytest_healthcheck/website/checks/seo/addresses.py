@@ -152,12 +152,12 @@ def _translation_pairs(roles: PageRoles) -> Iterator[tuple[PageRole, PageRole]]:
 def _reciprocity_findings(declared: _Declared, roles: PageRoles) -> Iterator[Finding]:
     is_internal = roles.pages.address.is_internal
     named = {
-        each: {roles.of(url) for _, url in group if is_internal(url)}
+        each: {roles.of(link.url) for link in group if is_internal(link.url)}
         for each, group in declared.items()
     }
     named_by_others = {other for each, group in named.items() for other in group - {each}}
     for each, twin in _translation_pairs(roles):
-        names_none = all(roles.of(url) is each for _, url in declared[each])
+        names_none = all(roles.of(link.url) is each for link in declared[each])
         if names_none and each not in named_by_others:
             yield fail("missing", each.page.path, f"has no hreflang for {twin.page.path}")
     for each, group in declared.items():
@@ -166,7 +166,7 @@ def _reciprocity_findings(declared: _Declared, roles: PageRoles) -> Iterator[Fin
         if each not in named[each]:
             yield warn("no-self", each.page.path, "does not name itself in its hreflang links")
         # x-default may name a language chooser, which is not a translation.
-        for other in (roles.of(url) for tag, url in group if tag.lower() != "x-default"):
+        for other in (roles.of(link.url) for link in group if link.language.lower() != "x-default"):
             if other is not None and other in named and each not in named[other]:
                 message = f"names {other.page.path} as a translation, which does not name it back"
                 yield warn("asymmetric", each.page.path, message)
@@ -176,7 +176,7 @@ def _alternate_findings(
     role: PageRole, alternate: Alternate, roles: PageRoles
 ) -> Iterator[Finding]:
     crawl, at = roles.pages.crawl, Location(role.page.path)
-    tag, url = alternate
+    tag, url = alternate.language, alternate.url
     if tag.lower() != "x-default" and not is_valid_tag(tag):
         fix = "Write a language, then a region if it is needed, as in en or en-GB."
         yield warn(

@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import CheckError, Skip
 from pytest_healthcheck.core.evidence import gatherer
@@ -32,8 +33,7 @@ _CHUNK = re.compile(r"""\b(?:from|import)\s*\(?\s*["'`]\./([^"'`/]+\.[\w-]{8}\.j
 _FEED_URL = re.compile(r"<(?:loc|link)>([^<]+)")
 
 
-@dataclass(frozen=True)
-class Build:
+class Build(Struct, frozen=True):
     folder: str
     routes: int
     missing_pages: tuple[tuple[str, str], ...]

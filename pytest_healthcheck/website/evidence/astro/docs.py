@@ -4,8 +4,9 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import CheckError, Skip
 from pytest_healthcheck.core.evidence import gatherer
@@ -31,8 +32,7 @@ _COLLECTIONS = [
 ]
 
 
-@dataclass(frozen=True)
-class Doc:
+class Doc(Struct, frozen=True):
     file: str
     """Relative to the audited root."""
     path: str
@@ -62,8 +62,7 @@ class Doc:
         return self.slug.rpartition("/")[2] == "404"
 
 
-@dataclass(frozen=True)
-class Docs:
+class Docs(Struct, frozen=True):
     all: tuple[Doc, ...]
     has_custom_slugs: bool
     """The collection generates its slugs with custom code."""
@@ -73,8 +72,7 @@ class Docs:
         return tuple(doc for doc in self.all if not doc.is_draft)
 
 
-@dataclass(frozen=True)
-class DocRoute:
+class DocRoute(Struct, frozen=True):
     """A page of the built site."""
 
     doc: Doc
@@ -85,8 +83,7 @@ class DocRoute:
     """It shows the default locale's file, because there is no translation."""
 
 
-@dataclass(frozen=True)
-class DocRoutes:
+class DocRoutes(Struct, frozen=True):
     by_slug: dict[str, DocRoute]
     """Keyed by slug, including the locale."""
 

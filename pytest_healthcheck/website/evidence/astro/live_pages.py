@@ -1,7 +1,9 @@
 """Requests pages of the audited site by their slugs."""
 
-from dataclasses import dataclass, replace
 from urllib.parse import quote, unquote
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.textfile import decode
@@ -15,8 +17,7 @@ from pytest_healthcheck.website.net.fetcher import Fetcher
 from pytest_healthcheck.website.target.jsconfig.values import get
 
 
-@dataclass(frozen=True)
-class LivePage:
+class LivePage(Struct, frozen=True):
     """The response that a visitor gets at a URL."""
 
     path: str
@@ -27,8 +28,7 @@ class LivePage:
     """Its ``<main>`` declares a different language from the page."""
 
 
-@dataclass(frozen=True)
-class LivePages:
+class LivePages(Struct, frozen=True):
     root: str
     """The audited URL of the project's base."""
     suffix: str

@@ -1,7 +1,8 @@
 """Requests a Starlight site's drafts, version roots and pagination links."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
@@ -25,15 +26,13 @@ DIRECTIONS = ("prev", "next")
 _THREADS = 8
 
 
-@dataclass(frozen=True)
-class Draft:
+class Draft(Struct, frozen=True):
     doc: Doc
     page: LivePage
     is_served: bool
 
 
-@dataclass(frozen=True)
-class Drafts:
+class Drafts(Struct, frozen=True):
     all: tuple[Draft, ...]
 
 
@@ -49,8 +48,7 @@ def drafts(docs: Docs, routes: DocRoutes, site: LivePages) -> Drafts:
     return Drafts(tuple(parallel_map(probe, [doc for doc in docs.all if doc.is_draft], _THREADS)))
 
 
-@dataclass(frozen=True)
-class VersionRoots:
+class VersionRoots(Struct, frozen=True):
     by_version: dict[str, LivePage]
     """If the docs root redirects, it is included under the empty slug."""
     listed_at: Location
@@ -71,8 +69,7 @@ def version_roots(
     return VersionRoots(roots, Location(starlight.project.relative(starlight.project.config_file)))
 
 
-@dataclass(frozen=True)
-class PagerLink:
+class PagerLink(Struct, frozen=True):
     """A previous or next link that has no source file."""
 
     written: str
@@ -82,8 +79,7 @@ class PagerLink:
     omits_base: bool = False
 
 
-@dataclass(frozen=True)
-class Pagination:
+class Pagination(Struct, frozen=True):
     enabled: bool
     links: tuple[PagerLink, ...]
 

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import CheckError, Skip
 from pytest_healthcheck.core.evidence import gatherer
@@ -16,8 +17,7 @@ from pytest_healthcheck.website.target.stack.detect import STARLIGHT
 from pytest_healthcheck.website.target.stack.published_url import as_base, script_config
 
 
-@dataclass(frozen=True)
-class AstroProject:
+class AstroProject(Struct, frozen=True):
     folder: Path
     root: Path
     """The audited root. Reported paths are relative to it."""

@@ -1,7 +1,8 @@
 """A Starlight site's search provider and its Pagefind index."""
 
 import json
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
@@ -17,8 +18,7 @@ _ENTRY = "pagefind/pagefind-entry.json"
 _SEARCH_WORDS = ("search", "algolia", "typesense", "orama")
 
 
-@dataclass(frozen=True)
-class PagefindIndex:
+class PagefindIndex(Struct, frozen=True):
     path: str
     problem: str = ""
     """Why it cannot be used. It completes a sentence that starts with the path."""
@@ -29,8 +29,7 @@ class PagefindIndex:
     """No plugin or custom page can have added more pages."""
 
 
-@dataclass(frozen=True)
-class Search:
+class Search(Struct, frozen=True):
     config: Location
     provider: str = ""
     """Empty if there is no search."""

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from urllib.parse import unquote
+
+from msgspec import Struct, field
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.settings import Settings
@@ -17,8 +18,7 @@ _ABSOLUTE = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 _TOPICS_PLUGINS = ("starlight-sidebar-topics", "starlight-sidebar-topics-dropdown")
 
 
-@dataclass
-class _Menu:
+class _Menu(Struct):
     """One sidebar, flattened."""
 
     file: str
@@ -57,8 +57,7 @@ class _Menu:
         )
 
 
-@dataclass(frozen=True)
-class Sidebar:
+class Sidebar(Struct, frozen=True):
     expected: tuple[DocRoute, ...]
     """The pages that belong in a sidebar, without fallbacks."""
     unlisted: tuple[DocRoute, ...]

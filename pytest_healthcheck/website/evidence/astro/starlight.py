@@ -1,6 +1,6 @@
 """The options of a project's ``starlight()`` integration."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
@@ -18,8 +18,7 @@ ROOT_LOCALE = "root"
 VERSIONS_PLUGIN = "starlight-versions"
 
 
-@dataclass(frozen=True)
-class Starlight:
+class Starlight(Struct, frozen=True):
     project: AstroProject
     options: Value
 
@@ -36,8 +35,7 @@ class Starlight:
         return next((plugin for plugin in self.plugins if type(plugin) is Unknown), None)
 
 
-@dataclass(frozen=True)
-class Locales:
+class Locales(Struct, frozen=True):
     keys: tuple[str, ...]
     """Each is its folder's name, except ``root``, which has no folder."""
     default: str
@@ -51,8 +49,7 @@ class Locales:
         return (first, rest) if first in self.keys and first != ROOT_LOCALE else (ROOT_LOCALE, path)
 
 
-@dataclass(frozen=True)
-class Versions:
+class Versions(Struct, frozen=True):
     """The archives of starlight-versions. Each is a folder in its locale."""
 
     slugs: tuple[str, ...]

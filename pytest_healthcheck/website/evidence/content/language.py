@@ -12,7 +12,9 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from importlib.util import find_spec
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 _MIN_BYTES = 40
 _MAX_BYTES = 700
@@ -25,7 +27,7 @@ HAS_DETECTOR = find_spec("gcld3") is not None
 """cld3-py is not installed on platforms for which it has no wheels."""
 
 
-class ForeignText(NamedTuple):
+class ForeignText(Struct, frozen=True):
     size: int
     """In UTF-8 bytes without spaces, which weigh scripts more evenly than characters do."""
     language: str

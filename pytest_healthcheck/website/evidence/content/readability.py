@@ -2,13 +2,14 @@
 
 import string
 from collections.abc import Iterable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 _MIN_WORDS = 30
 _SENTENCE_ENDS = (".", "!", "?", ":", ".)", '."', ".”", ".»")
 
 
-class Formula(NamedTuple):
+class Formula(Struct, frozen=True):
     name: str
     base: float
     sentence_length_weight: float

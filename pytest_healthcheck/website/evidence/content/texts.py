@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from hashlib import sha256
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.website.crawl.readers import PageSource, page_reader
@@ -54,7 +55,7 @@ _MIN_CHARACTERS_PER_SYMBOL = 500
 _BREAK = "\f"
 
 
-class MainText(NamedTuple):
+class MainText(Struct, frozen=True):
     words: int = 0
     is_links: bool = False
     """It is mostly links, or entries that lead elsewhere, as a table of contents is."""
@@ -73,8 +74,7 @@ class MainText(NamedTuple):
     ease: float | None = None
 
 
-@dataclass(frozen=True)
-class MainTexts:
+class MainTexts(Struct, frozen=True):
     pages: tuple[tuple[PageRole, MainText], ...]
 
 

@@ -4,8 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import CheckError, Skip
 from pytest_healthcheck.core.evidence import gatherer
@@ -34,8 +35,7 @@ _TRAFFIC = re.compile(r"(?:current |previous )?(?:organic )?traffic")
 _MAX_TITLE_ROWS = 20
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     url: str
     line: int
     status: int | None
@@ -43,14 +43,12 @@ class Row:
     has_traffic: bool
 
 
-@dataclass(frozen=True)
-class Export:
+class Export(Struct, frozen=True):
     name: str
     rows: tuple[Row, ...]
 
 
-@dataclass(frozen=True)
-class ExportedUrl:
+class ExportedUrl(Struct, frozen=True):
     """One URL of the site that the export lists."""
 
     subject: str
@@ -58,8 +56,7 @@ class ExportedUrl:
     response: Response
 
 
-@dataclass(frozen=True)
-class AhrefsComparison:
+class AhrefsComparison(Struct, frozen=True):
     export: str
     urls: tuple[ExportedUrl, ...]
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.impact import Impact
@@ -27,8 +29,7 @@ _FILE_KINDS = {
 _BARE_HOST = re.compile(r"www\.[\w-]+\.\w|(?:[\w-]+\.)+(?:com|org|net|edu|gov|io)(?:/|$)")
 
 
-@dataclass(frozen=True)
-class InternalLinks:
+class InternalLinks(Struct, frozen=True):
     broken: tuple[LinkFault, ...]
     """The most prominent first."""
     responses: Mapping[str, Response]
@@ -38,8 +39,7 @@ class InternalLinks:
     """Missing images of CSS rules that match no page."""
 
 
-@dataclass(frozen=True)
-class ExternalLinks:
+class ExternalLinks(Struct, frozen=True):
     broken: tuple[LinkFault, ...]
     responses: ExternalResponses
 

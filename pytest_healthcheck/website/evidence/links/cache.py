@@ -7,8 +7,8 @@ import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
+from msgspec import Struct
 from platformdirs import user_cache_path
 
 from pytest_healthcheck.core.atomic import write_atomically
@@ -26,7 +26,7 @@ _SECONDS_A_DAY = 24 * 60 * 60
 _DAMAGED = (FileUnreadable, ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
-class _Entry(NamedTuple):
+class _Entry(Struct, frozen=True):
     worked_at: float
     days: float
     """The setting of the run that wrote it. Projects with other settings share the file."""
@@ -117,4 +117,5 @@ def _read(path: Path) -> dict[str, _Entry]:
 
 def _write(path: Path, entries: Mapping[str, _Entry]) -> None:
     newest = sorted(entries.items(), key=lambda item: item[1].worked_at)[-MAX_ENTRIES:]
-    write_atomically(path, json.dumps({"format": FORMAT, "links": dict(newest)}))
+    links = {key: [entry.worked_at, entry.days] for key, entry in newest}
+    write_atomically(path, json.dumps({"format": FORMAT, "links": links}))

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.impact import Impact
 from pytest_healthcheck.http.response import State

@@ -1,7 +1,9 @@
 """A fault of a link target, and the pages and lines that link to it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.finding import Location
 from pytest_healthcheck.core.impact import Impact
@@ -16,8 +18,7 @@ _MAX_SEARCHED_BYTES = 500_000_000
 _MAX_LINES_OF_A_FAULT = 1000
 
 
-@dataclass(frozen=True)
-class LinkFault:
+class LinkFault(Struct, frozen=True):
     code: str
     subject: str
     message: str

@@ -3,10 +3,12 @@
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 from operator import attrgetter
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.errors import CheckError, Skip, Unavailable
 from pytest_healthcheck.core.evidence import gatherer
@@ -34,8 +36,7 @@ _SEARCH = re.compile(r"/(?:search|suche|cerca|recherche|buscar)(?:/|\.html|/inde
 _MAX_SEARCHED_FOR_BUTTONS = 100
 
 
-@dataclass(frozen=True)
-class Depths:
+class Depths(Struct, frozen=True):
     clicks: Mapping[Page, int]
     """For each page that is reachable by links."""
     parents: Mapping[Page, Page]
@@ -44,8 +45,7 @@ class Depths:
     """The pages whose canonical page is judged instead."""
 
 
-@dataclass(frozen=True)
-class Orphans:
+class Orphans(Struct, frozen=True):
     pages: tuple[Page, ...]
     listed_in: str
     render_error: str = ""

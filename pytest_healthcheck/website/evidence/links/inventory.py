@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from zlib import crc32
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
@@ -29,8 +30,7 @@ _OWN_LIMITS = (Gap.PAGE_CAP, Gap.DEPTH, Gap.TRAP, Gap.ROBOTS, Gap.TOO_LARGE, Gap
 _OUTAGE_SHARE = 0.1
 
 
-@dataclass(frozen=True)
-class MissingPages:
+class MissingPages(Struct, frozen=True):
     """The pages in the baseline that the crawl did not find as pages."""
 
     responses: Mapping[str, Response]

@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from itertools import chain, count
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.errors import Unavailable
 from pytest_healthcheck.core.evidence import Progress, gatherer
@@ -24,8 +26,7 @@ PAGE_INSTEAD_OF_FILE = Failure(Cause.SOFT_404, "returns a page instead of the fi
 _MIN_HOSTS_FOR_OUTAGE = 3
 
 
-@dataclass(frozen=True)
-class Links:
+class Links(Struct, frozen=True):
     """An index of the site's references. Their uses are looked up on demand, for faults only."""
 
     references: Mapping[str, Sequence[Reference]]
@@ -48,8 +49,7 @@ class Links:
         return self.internal[url].url if url in self.internal else url
 
 
-@dataclass(frozen=True)
-class ExternalResponses:
+class ExternalResponses(Struct, frozen=True):
     by_url: Mapping[str, Response]
     """Includes the external URLs that internal ones redirect to."""
     out_of_time: bool

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import lru_cache, partial
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.http.response import Response, State
@@ -18,18 +19,15 @@ from pytest_healthcheck.website.evidence.links.scripted_anchors import ScriptedA
 from pytest_healthcheck.website.evidence.links.targets import Links
 
 
-@dataclass(frozen=True)
-class RedirectChains:
+class RedirectChains(Struct, frozen=True):
     hops: Mapping[LinkFault, int]
 
 
-@dataclass(frozen=True)
-class NofollowLinks:
+class NofollowLinks(Struct, frozen=True):
     faults: tuple[LinkFault, ...]
 
 
-@dataclass(frozen=True)
-class MissingAnchors:
+class MissingAnchors(Struct, frozen=True):
     faults: tuple[LinkFault, ...]
     unverified: tuple[str, ...]
     """Anchors that are not in the markup, but that a script may create or handle."""

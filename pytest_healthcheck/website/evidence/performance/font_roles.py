@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from pytest_healthcheck.website.crawl.assets import Assets
 from pytest_healthcheck.website.crawl.pages import Pages
@@ -14,7 +15,7 @@ _DECLARATION = re.compile(r"@font-face\s*+\{[^{}]*+|[?&;]family=[^\"'()<>]*+")
 _MAX_FONT_SETTING_LENGTH = 300
 
 
-class FontRoles(NamedTuple):
+class FontRoles(Struct, frozen=True):
     icons: frozenset[str] = frozenset()
     """An icon font is often named after its theme, so it is recognised by its rules."""
     unused: frozenset[str] = frozenset()

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qs, urlsplit
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
@@ -27,12 +28,12 @@ _PRELOAD_HEADER = re.compile(r"<[^<>]*+>(?=[^<]*\bpreload\b)(?=[^<]*\bas=\"?font
 _SERVICES = {"fonts.googleapis.com": "fonts.gstatic.com", "fonts.bunny.net": "fonts.bunny.net"}
 
 
-class Declaration(NamedTuple):
+class Declaration(Struct, frozen=True):
     face: Face
     at: Location
 
 
-class FontHints(NamedTuple):
+class FontHints(Struct, frozen=True):
     declarations: tuple[Declaration, ...]
     """The fonts of the page's own ``<style>`` elements."""
     preloads: tuple[bool, ...]
@@ -40,8 +41,7 @@ class FontHints(NamedTuple):
     connections: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Fonts:
+class Fonts(Struct, frozen=True):
     declarations: tuple[Declaration, ...]
     preloaded: bool
     """Some page preloads a font, or connects early to the font service."""

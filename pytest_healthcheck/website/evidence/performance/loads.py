@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.website.crawl.markup import srcset_urls
@@ -25,7 +27,7 @@ _CLASS_OR_ID = re.compile(r"(?<=[.#])[\w-]+")
 _MIN_BACKGROUND_BYTES = 10_000
 
 
-class Picture(NamedTuple):
+class Picture(Struct, frozen=True):
     """An ``<img>`` with any ``<picture>`` around it, a background or a poster."""
 
     candidates: tuple[str, ...]
@@ -36,14 +38,13 @@ class Picture(NamedTuple):
     """It is explicitly eager or high-priority, or it cannot be lazy."""
 
 
-class PageLoads(NamedTuple):
+class PageLoads(Struct, frozen=True):
     pictures: tuple[Picture, ...]
     others: tuple[str, ...]
     """Scripts, stylesheets, frames, preloads, and media that play by themselves."""
 
 
-@dataclass(frozen=True)
-class Loads:
+class Loads(Struct, frozen=True):
     by_page: Mapping[Page, PageLoads]
 
 
@@ -83,16 +84,16 @@ def loads(pages: Pages) -> Loads:
         }
         found = backgrounds_in(sheet.text) if large else ()
         return [
-            each._replace(written=large[each.written]) for each in found if each.written in large
+            replace(each, written=large[each.written]) for each in found if each.written in large
         ]
 
     def with_stylesheets(page: Page) -> PageLoads:
-        pictures, others = page.read(read_loads)
-        others = _with_imports(others, crawl)
+        loads = page.read(read_loads)
+        others = _with_imports(loads.others, crawl)
         sheets = filter(None, map(crawl.stylesheets.get, others))
         offered = [each for sheet in sheets for each in large_backgrounds(sheet)]
         shown = (Picture((url,)) for url in _shown_on(page, offered))
-        return PageLoads((*pictures, *shown), others)
+        return PageLoads((*loads.pictures, *shown), others)
 
     return Loads({page: with_stylesheets(page) for page in pages if not page.redirects_to})
 
@@ -111,7 +112,7 @@ def _image(node: "LexborNode", source: PageSource) -> Picture:
     written = next(filter(None, map(srcset_urls, offers)), [attributes.get("src") or ""])
     loading = (attributes.get("loading") or "").lower()
     urgent = loading == "eager" or (attributes.get("fetchpriority") or "").lower() == "high"
-    return _picture(written, source)._replace(lazy=loading == "lazy", urgent=urgent)
+    return replace(_picture(written, source), lazy=loading == "lazy", urgent=urgent)
 
 
 def _picture(written: list[str], source: PageSource) -> Picture:
@@ -138,7 +139,7 @@ def _shown_on(page: Page, backgrounds: list[Background]) -> list[str]:
 
 
 def _shown_in(tree: "LexborHTMLParser", backgrounds: Iterable[Background]) -> Iterator[str]:
-    return (written for selector, written in backgrounds if select(tree, selector))
+    return (each.written for each in backgrounds if select(tree, each.selector))
 
 
 def _with_imports(wanted: Iterable[str], crawl: Crawl) -> tuple[str, ...]:

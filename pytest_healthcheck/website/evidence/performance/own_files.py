@@ -1,7 +1,6 @@
 """The site's own pages and files, with the headers that they are sent with."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.http.response import Headers
@@ -9,7 +8,7 @@ from pytest_healthcheck.website.crawl.assets import Assets
 from pytest_healthcheck.website.crawl.pages import Pages
 
 
-class OwnFile(NamedTuple):
+class OwnFile(Struct, frozen=True):
     path: str
     headers: Headers
     size: int
@@ -17,8 +16,7 @@ class OwnFile(NamedTuple):
     is_page: bool
 
 
-@dataclass(frozen=True)
-class OwnFiles:
+class OwnFiles(Struct, frozen=True):
     files: tuple[OwnFile, ...]
 
 

@@ -2,8 +2,9 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.http.response import State
@@ -20,16 +21,14 @@ _MIN_BYTES_TO_COMPRESS = 500_000
 _TYPICAL_RATIO = 5
 
 
-@dataclass(frozen=True)
-class Weight:
+class Weight(Struct, frozen=True):
     path: str
     total: int
     heaviest: tuple[str, int]
     """The subject and the bytes of loaded largest part."""
 
 
-@dataclass(frozen=True)
-class Weights:
+class Weights(Struct, frozen=True):
     pages: tuple[Weight, ...]
     unweighed: tuple[str, ...]
     """The loaded files whose size is unknown."""

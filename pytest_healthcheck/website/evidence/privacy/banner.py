@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from pytest_healthcheck.website.evidence.privacy.element_text import (
     CONTENT,
@@ -36,8 +37,7 @@ _MAX_NOTICE_LENGTH = 3000
 _MAX_ANCESTORS = 4
 
 
-@dataclass(frozen=True)
-class Control:
+class Control(Struct, frozen=True):
     label: str
     action: ConsentAction | None
     """None for a button whose wording is not known."""
@@ -45,8 +45,7 @@ class Control:
     """Its index in the browser's snapshot."""
 
 
-@dataclass(frozen=True)
-class Banner:
+class Banner(Struct, frozen=True):
     controls: tuple[Control, ...]
     has_switches: bool
     ticked: tuple[str, ...]

@@ -1,13 +1,12 @@
 """A tracker or a cookie that was detected in the markup, in a header or in the browser."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from pytest_healthcheck.core.finding import Location
 from pytest_healthcheck.core.settings import Tracker
 
 
-@dataclass(frozen=True)
-class TrackerLoad:
+class TrackerLoad(Struct, frozen=True):
     """A tracker or consent platform that a page loads, now or after consent."""
 
     tracker: Tracker
@@ -30,8 +29,7 @@ class TrackerLoad:
         return not (self.is_platform or self.tracker.cookieless)
 
 
-@dataclass(frozen=True)
-class Cookie:
+class Cookie(Struct, frozen=True):
     name: str
     tracker: Tracker | None
     at: Location

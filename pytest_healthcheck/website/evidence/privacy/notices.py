@@ -1,10 +1,11 @@
 """One page's privacy notices: its banners, and its links to policies."""
 
 import re
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from pytest_healthcheck.website.crawl.elements import href_of
 from pytest_healthcheck.website.evidence.privacy.banner import Banner, banners_in
@@ -40,8 +41,7 @@ class Place(StrEnum):
     ELSEWHERE = "elsewhere"
 
 
-@dataclass(frozen=True)
-class PolicyLink:
+class PolicyLink(Struct, frozen=True):
     url: str
     place: Place
     to_privacy_policy: bool
@@ -50,8 +50,7 @@ class PolicyLink:
     """A script shows the policy, so the URL is that of the linking page."""
 
 
-@dataclass(frozen=True)
-class Notices:
+class Notices(Struct, frozen=True):
     banners: tuple[Banner, ...] = ()
     """The main banner, then any settings panels."""
     links: tuple[PolicyLink, ...] = ()

@@ -1,7 +1,8 @@
 """Tracking as observed in a browser: before any click, after Accept, and after Reject."""
 
-from dataclasses import dataclass, field
 from functools import partial
+
+from msgspec import Struct, field
 
 from pytest_healthcheck.core.errors import CheckError, Skip
 from pytest_healthcheck.core.evidence import Progress, gatherer
@@ -14,8 +15,7 @@ from pytest_healthcheck.website.evidence.privacy.visitor import Traffic, Visitor
 from pytest_healthcheck.website.evidence.privacy.wording import ConsentAction
 
 
-@dataclass(frozen=True)
-class FirstVisit:
+class FirstVisit(Struct, frozen=True):
     before: Traffic
     notices: Notices
     settings: Notices = field(default_factory=Notices)
@@ -24,7 +24,7 @@ class FirstVisit:
     """After Accept, which reveals the trackers that wait for consent."""
 
 
-class Observation(PageResults[FirstVisit]):
+class Observation(PageResults[FirstVisit], frozen=True):
     pass
 
 
@@ -59,14 +59,13 @@ def observe(
     return Observation.collect(sample, browser.gateway, audit)
 
 
-@dataclass(frozen=True)
-class AfterReject:
+class AfterReject(Struct, frozen=True):
     immediate: Traffic
     reloaded: Traffic
     asks_again: bool
 
 
-class Rejection(PageResults[AfterReject]):
+class Rejection(PageResults[AfterReject], frozen=True):
     pass
 
 

@@ -1,6 +1,7 @@
 """The site's responses over plain HTTP."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.errors import CheckError, Skip
 from pytest_healthcheck.core.evidence import gatherer
@@ -12,8 +13,7 @@ from pytest_healthcheck.website.net.fetcher import Fetcher
 from pytest_healthcheck.website.target.site import Site
 
 
-@dataclass(frozen=True)
-class PlainHttp:
+class PlainHttp(Struct, frozen=True):
     responses: tuple[Response, ...]
     """In order. The last one either redirects to HTTPS or ends the chain."""
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
@@ -33,8 +35,7 @@ _FILLED_BY_A_SCRIPT = (
 )
 
 
-@dataclass(frozen=True)
-class Policy:
+class Policy(Struct, frozen=True):
     subject: str
     response: Response
     linked_from: str
@@ -75,8 +76,7 @@ class Policy:
         return frozenset(link.place for link in self.links)
 
 
-@dataclass(frozen=True)
-class Policies:
+class Policies(Struct, frozen=True):
     all: tuple[Policy, ...]
 
     @property

@@ -1,8 +1,10 @@
 """What a site does about tracking and consent, combined from markup, headers and the browser."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from functools import cache
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core import textfile
 from pytest_healthcheck.core.errors import Skip
@@ -44,8 +46,7 @@ _LABEL_PREFIX_LENGTH = 40
 _MAX_SCRIPTS = 10
 
 
-@dataclass(frozen=True)
-class Practices:
+class Practices(Struct, frozen=True):
     start: str
     loads: tuple[TrackerLoad, ...]
     cookies: tuple[Cookie, ...]

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.website.crawl.page import Page
@@ -43,7 +44,7 @@ _CONFIGURED_LATER = re.compile(
 )
 
 
-class ResourceTag(NamedTuple):
+class ResourceTag(Struct, frozen=True):
     url: str
     written: str
     is_script: bool
@@ -53,7 +54,7 @@ class ResourceTag(NamedTuple):
     """A script decides when it loads, on a condition that is not known."""
 
 
-class PageTags(NamedTuple):
+class PageTags(Struct, frozen=True):
     tags: tuple[ResourceTag, ...]
     handles_consent: bool
     """A script mentions consent, so it may draw a banner."""
@@ -61,7 +62,7 @@ class PageTags(NamedTuple):
     """Google's tags may be configured to store nothing until the visitor agrees."""
 
 
-class _Code(NamedTuple):
+class _Code(Struct, frozen=True):
     """The URLs that an inline script loads, whether each may wait, and any sign of consent."""
 
     sources: tuple[tuple[str, bool], ...]
@@ -69,8 +70,7 @@ class _Code(NamedTuple):
     consent_mode: bool
 
 
-@dataclass(frozen=True)
-class Tags:
+class Tags(Struct, frozen=True):
     pages: tuple[tuple[Page, PageTags], ...]
 
 

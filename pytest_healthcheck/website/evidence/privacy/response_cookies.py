@@ -1,8 +1,10 @@
 """The cookies that the site's responses set. The crawl sends none back, so it never consents."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.settings import Settings
@@ -11,8 +13,7 @@ from pytest_healthcheck.website.crawl.start_page import StartPage
 from pytest_healthcheck.website.evidence.privacy.set_cookie import SetCookie, parse_set_cookie
 
 
-@dataclass(frozen=True)
-class ServedCookies:
+class ServedCookies(Struct, frozen=True):
     paths: Mapping[SetCookie, tuple[str, ...]]
     """Where each is set. Lifetimes are omitted, because they differ between responses."""
 

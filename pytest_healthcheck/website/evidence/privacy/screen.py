@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, cast
+
+from msgspec import Struct
 
 from pytest_healthcheck.website.browser.session import playwright_error
 from pytest_healthcheck.website.evidence.privacy.banner import Banner
@@ -29,16 +30,14 @@ _FRAME_SECONDS = 10
 _CLICK_MILLISECONDS = 3000
 
 
-@dataclass(frozen=True)
-class _Document:
+class _Document(Struct, frozen=True):
     """One document on the screen."""
 
     notices: Notices
     snapshot: "pw.JSHandle"
 
 
-@dataclass(frozen=True)
-class Screen:
+class Screen(Struct, frozen=True):
     documents: tuple[_Document, ...] = ()
     """The page, then its frames."""
 

@@ -1,8 +1,9 @@
 """Parses a Set-Cookie line as a browser does (RFC 6265bis, "The Set-Cookie Header Field")."""
 
 import re
-from dataclasses import dataclass
 from datetime import UTC, datetime
+
+from msgspec import Struct
 
 _SPACE = " \t"
 _CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
@@ -19,8 +20,7 @@ _DATE_PARTS = {
 }
 
 
-@dataclass(frozen=True)
-class SetCookie:
+class SetCookie(Struct, frozen=True):
     """A cookie without its value, which may be a credential."""
 
     name: str

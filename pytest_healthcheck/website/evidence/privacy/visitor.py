@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.finding import Location
 from pytest_healthcheck.core.settings import Tracker
@@ -42,8 +43,7 @@ _IS_STORAGE_DENIED = """() => {
 _SENT_WHILE_DENIED = "gcs=G100"
 
 
-@dataclass(frozen=True)
-class Traffic:
+class Traffic(Struct, frozen=True):
     loads: tuple[TrackerLoad, ...] = ()
     cookies: tuple[Cookie, ...] = ()
     lacks_consent_script: bool = False

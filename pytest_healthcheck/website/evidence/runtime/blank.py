@@ -1,11 +1,12 @@
 """Linked pages whose main content is empty. The browser opens those that a script might fill."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import CheckError, Unavailable
 from pytest_healthcheck.core.evidence import Progress, gatherer
@@ -43,21 +44,19 @@ class _Scripts(Enum):
     MAY_FILL = auto()
 
 
-class _Empty(NamedTuple):
+class _Empty(Struct, frozen=True):
     scripts: _Scripts
     has_content_elsewhere: bool
 
 
-@dataclass(frozen=True)
-class BlankPage:
+class BlankPage(Struct, frozen=True):
     path: str
     linked_from: tuple[Location, ...]
     has_content_elsewhere: bool
     """A heading or some text is outside the main content, so a visitor sees something."""
 
 
-@dataclass(frozen=True)
-class BlankPages:
+class BlankPages(Struct, frozen=True):
     pages: tuple[BlankPage, ...]
     unverified: tuple[str, ...]
     """A message for each empty page that a script may fill."""
@@ -96,7 +95,7 @@ def blank_pages(
             browser = lazy.get()
     blank, unverified, visits_left = [], [], settings.limits.browser_pages
     for page, linked_from in linked.items():
-        scripts, has_content_elsewhere = readings[page]
+        scripts, is_elsewhere = readings[page].scripts, readings[page].has_content_elsewhere
         doubt = "it needs a browser" if browser is None else "limits.browser-pages was reached"
         if scripts is not _Scripts.NONE and browser is not None and visits_left:
             visits_left -= 1
@@ -110,7 +109,7 @@ def blank_pages(
         if scripts is _Scripts.MAY_FILL and doubt:
             unverified.append(f"{page.path} is empty unless a script fills it: {doubt}")
         else:
-            blank.append(BlankPage(page.path, linked_from, has_content_elsewhere))
+            blank.append(BlankPage(page.path, linked_from, is_elsewhere))
     return BlankPages(tuple(blank), tuple(unverified))
 
 

@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core import textfile
 from pytest_healthcheck.core.evidence import gatherer
@@ -19,8 +21,7 @@ from pytest_healthcheck.website.net.fetcher import Fetcher
 from pytest_healthcheck.website.net.parallel import parallel_map
 
 
-@dataclass(frozen=True)
-class DeclaredFiles:
+class DeclaredFiles(Struct, frozen=True):
     faults: tuple[FileFault, ...]
 
 

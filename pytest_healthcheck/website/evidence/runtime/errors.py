@@ -1,6 +1,7 @@
 """Sorts what went wrong in the browser into the site's faults and the effects of the audit."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
@@ -24,14 +25,13 @@ _CSP_KINDS = {"script": "script", "stylesheet": "style", "image": "image", "font
 _DATA_KINDS = ("fetch", "xhr")
 
 
-@dataclass(frozen=True)
-class PageErrors:
+class PageErrors(Struct, frozen=True):
     faults: tuple[FileFault, ...]
     unverified: tuple[str, ...]
     """A message for each exception that the audit's own conditions may have caused."""
 
 
-class LoadErrors(PageResults[PageErrors]):
+class LoadErrors(PageResults[PageErrors], frozen=True):
     pass
 
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 # An unclosed literal ends with its line, so that no text is scanned twice.
 _STRING = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
@@ -27,7 +28,7 @@ _BEFORE_A_REGEX = re.compile(r"(?:[(,=:\[!&|?{};*%<>~^]|\b(?:return|typeof|case|
 _PART_OF_A_NAME = re.compile(r"[\w$]|(?<!\.\.)\.")
 
 
-class Import(NamedTuple):
+class Import(Struct, frozen=True):
     specifier: str
     is_javascript: bool
     """False if it has import attributes, as a JSON or CSS module does."""

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
@@ -41,15 +42,14 @@ _PLACEHOLDER_HINTS = ("undefined", "null", "[object", "{{", "{%", "<%", "${", "%
 _DESCRIPTIONS = 'meta:is([name=description i], [property="og:description"], [property="og:title"])'
 
 
-class _Found(NamedTuple):
+class _Found(Struct, frozen=True):
     code: str
     subject: str
     written: str
     is_certain: bool = True
 
 
-@dataclass(frozen=True)
-class Leftover:
+class Leftover(Struct, frozen=True):
     code: str
     subject: str
     example: str
@@ -58,8 +58,7 @@ class Leftover:
     locations: tuple[Location, ...]
 
 
-@dataclass(frozen=True)
-class Leftovers:
+class Leftovers(Struct, frozen=True):
     all: tuple[Leftover, ...]
     is_public: bool
     """The site is known to be meant for a public address."""
@@ -87,12 +86,11 @@ def leftovers(pages: Pages, sitemaps: Sitemaps, feeds: Feeds | None) -> Leftover
     is_local = not is_public and not (address.from_folder and address.production is None)
     uses: dict[tuple[str, str, bool], list[tuple[CrawledFile, Reference | str]]] = {}
     for page in pages:
-        for code, subject, written, is_certain in (
-            () if page in pages.partials else page.read(read_leftovers)
-        ):
+        for seen in () if page in pages.partials else page.read(read_leftovers):
+            code, subject = seen.code, seen.subject
             # A page may well be about null, and have that in its address.
             if not (code == "address" and subject.startswith("/") and pages.get(subject)):
-                uses.setdefault((code, subject, is_certain), []).append((page, written))
+                uses.setdefault((code, subject, seen.is_certain), []).append((page, seen.written))
     for sheet in crawl.stylesheets.values():
         for each in sheet.references:
             if host := _local_host(each.written, address):

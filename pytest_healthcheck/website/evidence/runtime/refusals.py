@@ -1,7 +1,8 @@
 """Why a browser refuses a file that the server did deliver (WHATWG Fetch and MIME Sniffing)."""
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from pytest_healthcheck.http.response import Response
 from pytest_healthcheck.website.evidence.runtime.tags import JAVASCRIPT_TYPES, FileUse
@@ -28,7 +29,7 @@ _OTHER_CONTENT = {
 }
 
 
-class Refusal(NamedTuple):
+class Refusal(Struct, frozen=True):
     code: str
     message: str
     """Completes a sentence that starts with the file."""
@@ -46,7 +47,7 @@ def refusal_of(use: FileUse, response: Response, *, same_origin: bool) -> Refusa
         return Refusal("cors", "is requested with CORS, but has no Access-Control-Allow-Origin")
     if not same_origin and hashes and not use.cors:
         return Refusal("cors", "is on another origin and has integrity, but not crossorigin")
-    if hashes and not any(digest_of(response.body, name) == digest for name, digest in hashes):
+    if hashes and not any(digest_of(response.body, h.algorithm) == h.digest for h in hashes):
         return Refusal("integrity", "does not match its integrity hash")
     return None
 

@@ -3,8 +3,9 @@
 import re
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.evidence import Progress, gatherer
 from pytest_healthcheck.core.finding import Location
@@ -37,8 +38,7 @@ _IMAGE_FILE = re.compile(r"\.(?:avif|gif|jpe?g|png|svg|webp)(?:$|\?)", re.IGNORE
 _INLINE = {"script": "inline script", "style": "inline style"}
 
 
-@dataclass(frozen=True)
-class FileFault:
+class FileFault(Struct, frozen=True):
     code: str
     subject: str
     message: str
@@ -46,8 +46,7 @@ class FileFault:
     impact: Impact = Impact.BROKEN
 
 
-@dataclass(frozen=True)
-class UnusableFiles:
+class UnusableFiles(Struct, frozen=True):
     faults: tuple[FileFault, ...]
     """Not the missing files that the crawl found, which ``InternalLinks`` has."""
     checked: int
@@ -55,7 +54,7 @@ class UnusableFiles:
     """A message for each file that could not be read."""
 
 
-class _Reading(NamedTuple):
+class _Reading(Struct, frozen=True):
     """What is kept of a file."""
 
     response: Response
@@ -92,8 +91,9 @@ def unusable_files(
         pending = [use for use in imported if use not in readings and address.is_internal(use.url)]
 
     faults, unverified = list(_blocked_by_csp(tags, crawl, table)), {}
-    for use, (response, refusals, _) in readings.items():
-        subject, refusal = address.subject(use.url), refusals[use]
+    for use, reading in readings.items():
+        response = reading.response
+        subject, refusal = address.subject(use.url), reading.refusals[use]
         if response.state is State.UNVERIFIED:
             unverified[subject] = f"{subject} {response.outcome}"
         elif response.state is State.BROKEN and address.is_internal(use.url):
@@ -207,13 +207,14 @@ def _blocked_by_csp(
     found: dict[Blocked, list[tuple[CrawledFile, Reference | str]]] = {}
     for page, read in tags.pages:
         for each in read.blocked:
-            found.setdefault(each._replace(needle=""), []).append((page, each.needle))
-    for (kind, url, _, directive), uses in found.items():
+            found.setdefault(replace(each, needle=""), []).append((page, each.needle))
+    for blocked, uses in found.items():
+        kind, url = blocked.kind, blocked.url
         is_tracker = urls.is_http(url) and table.of_url(url, is_script=kind == "script")
         fault = FileFault(
             "csp",
             crawl.address.subject(url) or _INLINE[kind],
-            f"is blocked by the page's Content-Security-Policy ({directive})",
+            f"is blocked by the page's Content-Security-Policy ({blocked.directive})",
             locate(uses),
             Impact.RISK if is_tracker else Impact.BROKEN,
         )

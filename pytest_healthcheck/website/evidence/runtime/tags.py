@@ -4,9 +4,10 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.website.crawl.pages import Page, Pages
@@ -33,7 +34,7 @@ Destination = Literal["script", "module", "data", "style", "quirks-style", "imag
 """What a browser expects a file to be. ``data`` is a JSON or CSS module."""
 
 
-class FileUse(NamedTuple):
+class FileUse(Struct, frozen=True):
     url: str
     destination: Destination
     integrity: str = ""
@@ -41,7 +42,7 @@ class FileUse(NamedTuple):
     """The browser requests it in CORS mode."""
 
 
-class Blocked(NamedTuple):
+class Blocked(Struct, frozen=True):
     """A file or an inline block that the page's own CSP does not allow."""
 
     kind: str
@@ -52,7 +53,7 @@ class Blocked(NamedTuple):
     directive: str
 
 
-class PageTags(NamedTuple):
+class PageTags(Struct, frozen=True):
     uses: tuple[tuple[FileUse, str], ...]
     """Each with its URL as written."""
     blocked: tuple[Blocked, ...]
@@ -60,8 +61,7 @@ class PageTags(NamedTuple):
     manifest: str
 
 
-@dataclass(frozen=True)
-class LoadedTags:
+class LoadedTags(Struct, frozen=True):
     pages: tuple[tuple[Page, PageTags], ...]
 
 
@@ -102,10 +102,11 @@ def imported_files(
     code: str, base: str, import_map: Mapping[str, str], address: Address
 ) -> Iterator[tuple[FileUse, str]]:
     """Yield the files that a script imports, each with its specifier."""
-    for specifier, is_javascript in imports_in(code):
+    for each in imports_in(code):
+        specifier = each.specifier
         url = address.resolve(base, specifier) if specifier.startswith(_RELATIVE) else None
         if (url := import_map.get(url or specifier, url)) and urls.is_http(url):
-            yield FileUse(url, "module" if is_javascript else "data", cors=True), specifier
+            yield FileUse(url, "module" if each.is_javascript else "data", cors=True), specifier
 
 
 def is_executable(attributes: Mapping[str, str | None]) -> bool:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
@@ -27,22 +28,20 @@ _BUILT_FOR_EACH_BROWSER = re.compile(r"/v\d/polyfill(?:\.min)?\.js$")
 _HASH = re.compile(r"(?:^|\s)sha(?:256|384|512)-[A-Za-z0-9+/_-]", re.IGNORECASE)
 
 
-class ScriptTag(NamedTuple):
+class ScriptTag(Struct, frozen=True):
     url: str
     written: str
     has_integrity: bool
 
 
-@dataclass(frozen=True)
-class CdnScript:
+class CdnScript(Struct, frozen=True):
     url: str
     is_pinned: bool
     unchecked: tuple[Location, ...]
     """Where it is loaded without a usable ``integrity``."""
 
 
-@dataclass(frozen=True)
-class CdnScripts:
+class CdnScripts(Struct, frozen=True):
     all: tuple[CdnScript, ...]
 
 

@@ -1,8 +1,9 @@
 """How the site responds to requests that claim to come from another origin."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import product
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.evidence import gatherer
@@ -16,8 +17,7 @@ _FOREIGN_ORIGIN = "https://healthcheck.invalid"
 _MAX_SAMPLES = 10
 
 
-@dataclass(frozen=True)
-class CorsResponse:
+class CorsResponse(Struct, frozen=True):
     path: str
     origin: str
     """The request's Origin header."""
@@ -25,8 +25,7 @@ class CorsResponse:
     with_credentials: bool
 
 
-@dataclass(frozen=True)
-class CorsResponses:
+class CorsResponses(Struct, frozen=True):
     all: tuple[CorsResponse, ...]
     failed_requests: tuple[str, ...]
 

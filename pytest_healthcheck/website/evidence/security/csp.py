@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 _WORD = re.compile(r"[^\t\n\f\r ]+")
 _NONCE_OR_HASH = re.compile(r"'(?:nonce|sha256|sha384|sha512)-[A-Za-z0-9+/_-]+={0,2}'")
@@ -25,8 +26,7 @@ class Weakness(StrEnum):
     EVAL = "eval()"
 
 
-@dataclass(frozen=True)
-class ContentSecurityPolicy:
+class ContentSecurityPolicy(Struct, frozen=True):
     directives: Mapping[str, tuple[str, ...]]
     """In lower case, except for nonces, hashes and paths."""
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from urllib.parse import unquote
 
+from msgspec import Struct
+
 from pytest_healthcheck.website.evidence.security.csp import ContentSecurityPolicy
-from pytest_healthcheck.website.evidence.security.integrity import Hash, digest_of, parse_hashes
+from pytest_healthcheck.website.evidence.security.integrity import digest_of, parse_hashes
 from pytest_healthcheck.website.net import urls
 from pytest_healthcheck.website.net.address import Address
 
@@ -24,8 +25,7 @@ _HOST = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Subresource:
+class Subresource(Struct, frozen=True):
     """What a policy decides about: a file if it has a URL, else an inline block."""
 
     kind: str
@@ -68,7 +68,7 @@ def _allows(sources: tuple[str, ...], resource: Subresource, url: str, page: str
     if not url:
         text = resource.text.encode(errors="replace")
         if hashes or is_strict or any(source.startswith("'nonce-") for source in sources):
-            return any(Hash(name, digest_of(text, name)) in hashes for name, _ in hashes)
+            return any(digest_of(text, each.algorithm) == each.digest for each in hashes)
         return "'unsafe-inline'" in sources
     declared = parse_hashes(resource.integrity.split())
     if resource.kind == "script" and declared and declared <= hashes:

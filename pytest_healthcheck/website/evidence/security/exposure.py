@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
+
+from msgspec import Struct
 
 from pytest_healthcheck.core import textfile
 from pytest_healthcheck.core.evidence import gatherer
@@ -33,8 +34,7 @@ _MAX_ERRORS = 5
 _MAX_FOLDERS = 3
 
 
-@dataclass(frozen=True)
-class Exposure:
+class Exposure(Struct, frozen=True):
     """All URLs are on the audited site. No content is kept."""
 
     listings: tuple[str, ...]

@@ -4,7 +4,8 @@ import base64
 import hashlib
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 ALGORITHMS = ("sha256", "sha384", "sha512")
 
@@ -12,7 +13,7 @@ _HASH = re.compile(r"sha-?(256|384|512)-([A-Za-z0-9+/_-]+)=*(?:\?.*)?")
 _STANDARD_ALPHABET = str.maketrans("-_", "+/")
 
 
-class Hash(NamedTuple):
+class Hash(Struct, frozen=True):
     algorithm: str
     digest: str
     """In base64, without padding."""

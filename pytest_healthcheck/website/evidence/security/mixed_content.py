@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
@@ -26,15 +27,13 @@ _LOOPBACK = re.compile(r"(?:.+\.)?localhost|127\.[\d.]+|::1")
 _BLOCKED_KINDS = (Kind.SCRIPT, Kind.STYLE, Kind.FRAME, Kind.FONT)
 
 
-@dataclass(frozen=True)
-class InsecureLoad:
+class InsecureLoad(Struct, frozen=True):
     url: str
     is_blocked: bool
     locations: tuple[Location, ...]
 
 
-@dataclass(frozen=True)
-class InsecureLoads:
+class InsecureLoads(Struct, frozen=True):
     all: tuple[InsecureLoad, ...]
     forms: tuple[InsecureLoad, ...]
     """The plain-HTTP addresses that forms are sent to."""

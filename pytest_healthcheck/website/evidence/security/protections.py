@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.http.response import Headers
@@ -29,8 +30,7 @@ _PROTECTIVE = frozenset(
 _NONCE = re.compile(r"'nonce-[A-Za-z0-9+/_-]+={0,2}'")
 
 
-@dataclass(frozen=True)
-class Protection:
+class Protection(Struct, frozen=True, dict=True):
     """One set of declarations, with the pages that share it."""
 
     headers: Headers
@@ -48,8 +48,7 @@ class Protection:
         return any("upgrade-insecure-requests" in policy.directives for policy in self.policies)
 
 
-@dataclass(frozen=True)
-class Protections:
+class Protections(Struct, frozen=True):
     all: tuple[Protection, ...]
     """The start page's comes first. Redirect stubs are left out."""
 

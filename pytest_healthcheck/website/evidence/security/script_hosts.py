@@ -1,9 +1,10 @@
 """Scripts from the hosts in script_hosts.toml, in tags and in the inline code that loads them."""
 
 import tomllib
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.core.finding import Location
@@ -14,8 +15,7 @@ from pytest_healthcheck.website.evidence.security.cdn import CdnScripts, read_ex
 from pytest_healthcheck.website.net import urls
 
 
-@dataclass(frozen=True)
-class CompromisedHost:
+class CompromisedHost(Struct, frozen=True):
     host: str
     what: str
     """Completes a sentence that starts with the host."""
@@ -25,8 +25,7 @@ class CompromisedHost:
     locations: tuple[Location, ...]
 
 
-@dataclass(frozen=True)
-class CompromisedHosts:
+class CompromisedHosts(Struct, frozen=True):
     all: tuple[CompromisedHost, ...]
 
 

@@ -3,8 +3,10 @@
 import ssl
 import warnings
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.errors import Blocked, CheckError
 from pytest_healthcheck.core.evidence import gatherer
@@ -20,8 +22,7 @@ _LEGACY_SERVER_CONNECT = 0x4
 _NO_ISSUER = "unable to get local issuer certificate"
 
 
-@dataclass(frozen=True)
-class CertificateRejection:
+class CertificateRejection(Struct, frozen=True):
     """Why OpenSSL does not accept a certificate."""
 
     number: int
@@ -29,8 +30,7 @@ class CertificateRejection:
     message: str
 
 
-@dataclass(frozen=True)
-class Certificate:
+class Certificate(Struct, frozen=True):
     url: str
     """Where it is served."""
     issuer: str
@@ -44,16 +44,14 @@ class Certificate:
     rejection: CertificateRejection | None
 
 
-@dataclass(frozen=True)
-class Https:
+class Https(Struct, frozen=True):
     subject: str
     """The start page, as site.reachable names it."""
     certificate: Certificate | None
     """None if the site has no HTTPS."""
 
 
-@dataclass(frozen=True)
-class OldProtocols:
+class OldProtocols(Struct, frozen=True):
     accepted: tuple[str, ...] = ()
     untested: tuple[str, ...] = ()
     """Those that this machine's OpenSSL does not support."""

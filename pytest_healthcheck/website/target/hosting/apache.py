@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
+
+from msgspec.structs import replace
 
 from pytest_healthcheck.website.target.hosting import htaccess
 from pytest_healthcheck.website.target.hosting.files import HostFiles
@@ -51,9 +52,10 @@ class Apache(Host):
     def header_rules(self) -> Iterator[HeaderRule]:
         # <Files> sections apply last, wherever they stand.
         ordered = sorted(htaccess.directives(self._text), key=lambda each: bool(each.paths))
-        for name, arguments, paths in ordered:
-            if name != "header":
+        for directive in ordered:
+            if directive.name != "header":
                 continue
+            arguments, paths = directive.arguments, directive.paths
             if "".join(arguments[:1]).lower() in ("always", "onsuccess"):
                 del arguments[0]
             action = _HEADER_ACTIONS.get("".join(arguments[:1]).lower())
@@ -91,8 +93,8 @@ class Apache(Host):
 def parse_rules(text: str, base: str = "/", production: str = "") -> Iterator[Rule]:
     """List the rules in the order in which they take effect, which is not that of the file."""
     found = [each for each in htaccess.directives(text) if not each.paths]
-    last = {name: "".join(arguments[:1]) for name, arguments, _ in found}
-    rules = [_alias_rule(name, words) for name, words, _ in found if name.startswith("redirect")]
+    last = {each.name: "".join(each.arguments[:1]) for each in found}
+    rules = [_alias_rule(d.name, d.arguments) for d in found if d.name.startswith("redirect")]
     # Without this directive, the server's own configuration may have switched the engine on.
     if (engine := last.get("rewriteengine", "").lower()) != "off":
         prefix = last.get("rewritebase", base).rstrip("/") + "/"
@@ -111,7 +113,8 @@ def _rewrite_rules(
 ) -> Iterator[Rule]:
     conditions: list[list[str]] = []
     is_reached = is_on
-    for name, arguments, _ in found:
+    for directive in found:
+        name, arguments = directive.name, directive.arguments
         if name == "rewritecond":
             conditions.append(arguments)
         elif name == "rewriterule":

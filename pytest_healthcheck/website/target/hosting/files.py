@@ -1,8 +1,9 @@
 """Finds and reads the files that configure a built folder's host."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.errors import CheckError
 from pytest_healthcheck.core.settings import Settings
@@ -11,8 +12,7 @@ from pytest_healthcheck.website.target.jsconfig.values import Unknown, Value
 from pytest_healthcheck.website.target.stack.settings_files import read_data
 
 
-@dataclass(frozen=True)
-class HostFiles:
+class HostFiles(Struct, frozen=True):
     built: Path
     settings: Settings
     base: str = "/"

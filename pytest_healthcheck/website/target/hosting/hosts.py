@@ -1,7 +1,8 @@
 """The supported hosts, and which of them serves a folder."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.settings import HostName
 from pytest_healthcheck.website.net import urls

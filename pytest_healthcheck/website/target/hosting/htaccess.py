@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import translate
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from pytest_healthcheck.website.net import urls
 from pytest_healthcheck.website.target.hosting.rules import HeaderRule
@@ -13,7 +14,7 @@ _SECTION = re.compile(r"<(/?)(\w+)(?:\s+(.*?))?\s*>")
 _NO_SUCH_FILE = ("!-f", "!-d", "!-l", "!-s")
 
 
-class Directive(NamedTuple):
+class Directive(Struct, frozen=True):
     name: str
     """In lower case."""
     arguments: list[str]

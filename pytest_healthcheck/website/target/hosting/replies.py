@@ -4,7 +4,9 @@ import mimetypes
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
+
+from msgspec import Struct
 
 from pytest_healthcheck.website.net.address import SERVER_CODE_HEADER
 from pytest_healthcheck.website.target.hosting.router import Router
@@ -20,7 +22,7 @@ _TYPES = mimetypes.MimeTypes().types_map[True] | {
 }
 
 
-class Reply(NamedTuple):
+class Reply(Struct, frozen=True):
     status: int
     headers: dict[str, str]
     file: BinaryIO | None = None

@@ -1,10 +1,11 @@
 """Decides the response to a request, from a host's files and rules."""
 
 import re
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import quote, unquote
+
+from msgspec import Struct
 
 from pytest_healthcheck.website.net import urls
 from pytest_healthcheck.website.target.hosting.interface import Host
@@ -27,8 +28,7 @@ _RESERVED_HEADERS = frozenset(
 )
 
 
-@dataclass(frozen=True)
-class Route:
+class Route(Struct, frozen=True):
     status: int
     file: Path | None = None
     location: str = ""

@@ -1,9 +1,10 @@
 """Redirects, rewrites and headers, in the form that every host's syntax is compiled to."""
 
 import re
-from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 HeaderAction = Literal["set", "default", "append", "merge", "unset"]
 
@@ -15,8 +16,7 @@ _PLACEHOLDER = re.compile(r"\{(/?)(\w+)\}")
 _NAMED_GROUP = re.compile(r"\(\?<(?=\w)")
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(Struct, frozen=True):
     """A redirect, or with any other status a rewrite."""
 
     pattern: str
@@ -39,8 +39,7 @@ class Rule:
         return url if url.startswith(("/", "http:", "https:")) else f"/{url}"
 
 
-@dataclass(frozen=True)
-class HeaderRule:
+class HeaderRule(Struct, frozen=True):
     pattern: str
     name: str
     value: str = ""

@@ -49,13 +49,14 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self) -> None:
-        with reply_to(self.server.router, self.path) as (status, headers, body, size):
+        with reply_to(self.server.router, self.path) as reply:
+            headers, body, size = reply.headers, reply.file, reply.size
             # A real host compresses text, and Lighthouse would blame the site if we did not.
             is_browser = "Sec-Fetch-Dest" in self.headers
             if body and is_browser and _COMPRESSIBLE.search(headers["content-type"]):
                 packed = gzip.compress(body.read(), 6)
                 body, size, headers["content-encoding"] = io.BytesIO(packed), len(packed), "gzip"
-            self._send_head(status, headers, size)
+            self._send_head(reply.status, headers, size)
             if body and self.command == "GET":
                 shutil.copyfileobj(body, self.wfile, 1 << 20)
 

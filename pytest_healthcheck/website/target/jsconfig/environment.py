@@ -2,8 +2,9 @@
 
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from pytest_healthcheck.core.config import find_root
 from pytest_healthcheck.core.settings import Settings
@@ -18,8 +19,7 @@ _ASSIGNMENT = re.compile(
 _NOT_SECRET = re.compile(r"(?:\w+_)?(?:SITE|SITE_URL|BASE|BASE_PATH|BASE_URL)|CI|GITHUB_ACTIONS")
 
 
-@dataclass(frozen=True)
-class Environment:
+class Environment(Struct, frozen=True):
     process: Record
     with_dotenv: Record
     """The same, with defaults from the project's ``.env`` files."""

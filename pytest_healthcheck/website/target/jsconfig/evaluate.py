@@ -2,9 +2,9 @@
 
 import json
 import os
-from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import Struct, field
 from tree_sitter import Node
 
 from pytest_healthcheck.core.settings import Settings
@@ -50,8 +50,7 @@ def default_export(path: Path, settings: Settings) -> Value:
         return Unknown(f"{path.name} is nested too deeply")
 
 
-@dataclass
-class _Reader:
+class _Reader(Struct):
     settings: Settings
     environment: Environment
     folder: Path
@@ -94,8 +93,7 @@ class _Reader:
         return _Module(self, path, display_path, script)
 
 
-@dataclass
-class _Module:
+class _Module(Struct):
     reader: _Reader
     path: Path
     display_path: str

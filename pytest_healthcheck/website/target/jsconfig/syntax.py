@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cache
 
 import tree_sitter_typescript
+from msgspec import Struct, field
 from tree_sitter import Language, Node, Parser
 
 WRAPPERS = (
@@ -26,8 +26,7 @@ _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA
 _CONTROLS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "0": "\0", "\n": ""}
 
 
-@dataclass(frozen=True)
-class Local:
+class Local(Struct, frozen=True):
     """A name for an expression, or for a part of it in a destructuring declaration."""
 
     value: Node
@@ -35,16 +34,14 @@ class Local:
     default: Node | None = None
 
 
-@dataclass(frozen=True)
-class Import:
+class Import(Struct, frozen=True):
     source: str
     name: str
     """``*`` for all exports."""
     at: Node
 
 
-@dataclass
-class ParsedModule:
+class ParsedModule(Struct):
     names: dict[str, Local | Import] = field(default_factory=dict)
     exports: dict[str, Local | Import] = field(default_factory=dict)
     stars: list[Import] = field(default_factory=list)

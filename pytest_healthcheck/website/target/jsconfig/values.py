@@ -1,29 +1,27 @@
 """The values that can be read from a script. ``None`` is both null and undefined."""
 
-from dataclasses import dataclass, field
 from typing import Union
+
+from msgspec import Struct, field
 
 Value = Union[str, float, bool, None, tuple["Value", ...], "Record", "Unknown"]
 
 
-@dataclass(frozen=True)
-class Unknown:
+class Unknown(Struct, frozen=True):
     """A value that requires running the code. In a list, it represents any number of items."""
 
     reason: str
     """A clause such as "astro.config.mjs:7 needs code to run: makeSidebar()"."""
 
 
-@dataclass(frozen=True)
-class Imported(Unknown):
+class Imported(Unknown, frozen=True):
     """An export of an installed package."""
 
     package: str
     name: str
 
 
-@dataclass(frozen=True)
-class Call(Unknown):
+class Call(Unknown, frozen=True):
     """The result of a package's function, such as ``starlight({...})``."""
 
     package: str
@@ -33,8 +31,7 @@ class Call(Unknown):
         return self.arguments[index] if index < len(self.arguments) else None
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(Struct, frozen=True):
     """An object."""
 
     fields: dict[str, Value] = field(default_factory=dict)

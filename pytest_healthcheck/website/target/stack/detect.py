@@ -3,8 +3,10 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.errors import ConfigError, did_you_mean
 from pytest_healthcheck.core.settings import Limits, Settings
@@ -28,8 +30,7 @@ _HUGO_FORMATS = ("toml", "yaml", "yml", "json")
 _DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies")
 
 
-@dataclass(frozen=True)
-class Stack:
+class Stack(Struct, frozen=True):
     name: str
     framework: str
     """The same as ``name``, except for Netlify, where it is the stack in the base folder."""

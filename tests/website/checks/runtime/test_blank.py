@@ -1,6 +1,5 @@
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from pytest_healthcheck.core.settings import Settings
 from pytest_healthcheck.website.browser.processes import Program
