@@ -1,7 +1,7 @@
 """Tells files that were written for this project from those that were written for any project."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Literal
 
 from msgspec import Struct
@@ -23,10 +23,14 @@ Level = Literal["specific", "unknown", "generic"]
 class Specificity(Struct, frozen=True):
     counts: Mapping[Document, tuple[int, int]]
     """How many of the paths in each rule, skill, command and agent exist, and how many do not."""
+    installed: frozenset[Document]
+    """The skills that were copied from another repository."""
 
     def of(self, file: InstructionFile) -> Level:
         """Memory files describe this project, and so does any file whose paths mostly exist."""
         existing, missing = self.counts.get(file.document, (0, 0))
+        if file.document in self.installed:
+            return "generic"
         if file.is_memory or (existing >= _MIN_EXISTING and existing > missing):
             return "specific"
         is_shared = file.role == "skill" or file.is_in_plugin
@@ -42,6 +46,16 @@ def _is_tie(path: str, file: InstructionFile, tree: Tree) -> bool:
     return "/" in path.rstrip("/") and not tree.exists(f"{file.document.folder}/{path.rstrip('/')}")
 
 
+def _installed(briefing: Briefing, tree: Tree) -> Iterator[Document]:
+    """Find the skills to which the lock file of ``npx skills`` gives a source elsewhere."""
+    lock = tree.json("skills-lock.json")
+    for file in briefing.files:
+        name = file.document.folder.rpartition("/")[2]
+        source = lock and file.role == "skill" and lock.get("skills", name, "sourceType")
+        if source and source != "local":
+            yield file.document
+
+
 @gatherer
 def measure_specificity(briefing: Briefing, tree: Tree, inventory: Inventory) -> Specificity:
     counts = {}
@@ -55,4 +69,4 @@ def measure_specificity(briefing: Briefing, tree: Tree, inventory: Inventory) ->
             exists = {path: bool(inventory.ending_in(path.removesuffix("/"))) for path in own}
             ties = sum(found and _is_tie(path, file, tree) for path, found in exists.items())
             counts[file.document] = ties, list(exists.values()).count(False)
-    return Specificity(counts)
+    return Specificity(counts, frozenset(_installed(briefing, tree)))

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from pytest_healthcheck.harness.evidence.paths.mentions import Mention
 from pytest_healthcheck.harness.evidence.paths.shape import is_file_name
@@ -71,17 +72,19 @@ class _Diagram(Struct, frozen=True):
     inventory: Inventory
 
     def mentions(self, tops: list[_Entry]) -> Iterator[Mention]:
-        shared = self._home(tops)
+        own, shared = self.folders[0], self._home(tops)
         for top in tops:
             path = join(shared or "", top.name.lstrip("/"))
             if top.name.startswith(("~", "$", "%", "../")) or path is None:
                 continue
             # A top line may be the name of the clone, or a folder anywhere in the project.
             is_placed = self.tree.exists(path) and self._score(path, top.children)
-            if not is_placed and (home := self._home(top.children, top.name)) is not None:
+            if not is_placed and own and f"/{own}".endswith(f"/{top.name.strip('/')}"):
+                yield from self._below("", [replace(top, name=f"{own}/")])
+            elif not is_placed and (home := self._home(top.children, top.name)) is not None:
                 yield from self._below(home, top.children)
             elif not top.name.startswith("/"):
-                yield from self._below(shared or self.folders[0], [top])
+                yield from self._below(own if shared is None else shared, [top])
 
     def _below(self, folder: str, entries: Sequence[_Entry]) -> Iterator[Mention]:
         for entry in entries:

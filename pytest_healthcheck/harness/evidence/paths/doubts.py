@@ -15,11 +15,14 @@ from pytest_healthcheck.harness.evidence.paths.guards import (
     is_pointed_at,
 )
 from pytest_healthcheck.harness.evidence.paths.mentions import Mention
+from pytest_healthcheck.harness.evidence.paths.neighbours import is_entry
 from pytest_healthcheck.harness.evidence.paths.resolver import Located, Resolver
 from pytest_healthcheck.harness.files.inventory import Inventory
 from pytest_healthcheck.harness.files.tree import Tree
 from pytest_healthcheck.harness.markdown.blocks import Block
 from pytest_healthcheck.harness.model.briefing import Briefing, InstructionFile
+
+_MIN_PLANNED = 3
 
 
 class Context(Struct, frozen=True):
@@ -34,6 +37,8 @@ class Context(Struct, frozen=True):
     """By a path's last name."""
     captions: set[Block]
     """Lines that hold only a name, above a fence that shows such a file."""
+    own_diagrams: set[Block]
+    """Those that start at the folder of their nested file."""
     is_foreign: bool
     """The project never had most of its paths: they are samples, plans or another project's."""
 
@@ -71,17 +76,35 @@ class Doubts(Struct, frozen=True, dict=True):
         if not self.resolver.removal(path, context.file):
             if context.is_foreign:
                 return "is in a file most of whose paths are not in this project"
-            if self.has_history and _is_vague(path):
-                return "was never in git, and may be a sample or a module"
+            if self.has_history and (doubt := self._about_unknown(path, context)):
+                return doubt
         if mention.kind == "entry":
             return self._about_entry(path, context)
         return self._about_text(path, context)
+
+    def _about_unknown(self, path: Located, context: Context) -> str:
+        """Doubt a path that git never had."""
+        mention, block = path.mention, path.mention.block
+        if _is_vague(path, context):
+            return "was never in git, and may be a sample or a module"
+        if path.name.endswith(".js") and self.tree.exists(f"{path.places[0][:-3]}.ts"):
+            return "is built from a TypeScript file"
+        is_run = mention.kind == "script"
+        if is_run and mention.folder and not self.inventory.ending_in(mention.folder):
+            return "is run in a folder that is not in the project"
+        is_plan = context.missing_in[block] >= _MIN_PLANNED and not context.existing_in[block]
+        if is_plan and block.kind != "code":
+            return "is one of several missing paths in a row, which may be a plan"
+        is_supported = is_run or mention in context.among_existing
+        if path.written.count("/") == 1 and not (context.file.is_memory or is_supported):
+            return "was never in git, and may be a convention of any project"
+        return ""
 
     def _about_text(self, path: Located, context: Context) -> str:
         mention = path.mention
         if _is_other_folder(path, context.file) and not self.resolver.removal(path, context.file):
             return "is a folder outside the part of the project that this file describes"
-        if mention in context.among_existing and _is_like_neighbours(path, context):
+        if _has_neighbours(path, context) and _is_like_neighbours(path, context):
             return ""
         has_parent = self.resolver.has_parent(path)
         if not has_parent and is_near_outside_path(mention, context.file.document):
@@ -97,14 +120,17 @@ class Doubts(Struct, frozen=True, dict=True):
     def _about_entry(self, path: Located, context: Context) -> str:
         block = path.mention.block
         existing, missing = context.existing_in[block], context.missing_in[block]
+        is_removed = self.resolver.removal(path, context.file)
+        is_guidance = context.file.is_guidance
+        if block in context.own_diagrams or (is_removed and (is_guidance or existing >= 2)):
+            return ""
         if existing < 2:
             return "is in another project's layout"
-        if self.resolver.removal(path, context.file):
-            return ""
         if missing > existing:
             return "is in a diagram that shows where things should go"
         is_outlier = path.mention in context.among_existing and existing >= 2 * missing
-        return "" if is_outlier or shape.is_code(path.written) else "may be empty, or made later"
+        is_expected = is_guidance or is_outlier or shape.is_code(path.written)
+        return "" if is_expected else "may be empty, or made later"
 
     def _has_template(self, written: str) -> bool:
         found = self.inventory.ending_in(written.removeprefix("./").removesuffix("/"))
@@ -124,7 +150,7 @@ class Doubts(Struct, frozen=True, dict=True):
         folder = posixpath.dirname(written.removeprefix("./").removesuffix("/"))
         is_file, is_cited = shape.is_file_name(written), is_pointed_at(mention)
         is_run = mention.kind == "script"
-        if (folder or is_run or is_cited) and self.resolver.removal(path, file):
+        if self.resolver.removal(path, file):
             return True
         # Nested files, skills and agents often describe a way of working, and what it produces.
         is_root = file.is_guidance and not file.folder
@@ -137,6 +163,9 @@ class Doubts(Struct, frozen=True, dict=True):
             is_nested = file.is_memory and not is_root
             return not is_nested and self._holds_code(posixpath.dirname(path.places[0]))
         if has_parent and (is_cited or is_run or shape.is_code(written)):
+            return True
+        is_listed = path.is_anchored and is_entry(mention) and is_root
+        if is_listed or (has_parent and file.is_guidance and shape.extension(written) == "md"):
             return True
         if self._is_misplaced(path, folder):
             return True
@@ -162,14 +191,22 @@ class Doubts(Struct, frozen=True, dict=True):
         return is_known or any(map(shape.is_code, self.tree.entries(folder)))
 
 
-def _is_vague(path: Located) -> bool:
+def _is_vague(path: Located, context: Context) -> bool:
     """Whether it is a name alone, an argument, or spelt as neither a file nor a folder."""
     kind, written = path.mention.kind, path.written
     if kind == "script" or (kind == "entry" and shape.is_code(written)):
         return False
+    if context.file.is_guidance and _has_neighbours(path, context):
+        return False
     if "/" not in written.removesuffix("/"):
         return not is_pointed_at(path.mention)
-    return kind == "argument" or not (shape.is_file_name(written) or written.endswith("/"))
+    if kind == "argument":
+        return not (context.file.is_guidance and written.strip("./").count("/") > 1)
+    return not (shape.is_file_name(written) or written.endswith("/"))
+
+
+def _has_neighbours(path: Located, context: Context) -> bool:
+    return path.has_sibling or path.mention in context.among_existing
 
 
 def _is_like_neighbours(path: Located, context: Context) -> bool:

@@ -51,6 +51,7 @@ def guard_of(mention: Mention, is_cited: bool = False) -> str:
     :param is_cited: the reader is sent to it, so it is not an example.
     """
     before, after = mention.before[-_NEAR:], mention.after[:_NEAR]
+    before = before.removeprefix("[ ] ") if is_cited else before
     close = f"{before[-_NEAR_UNSPACED:]}¤{after[:_NEAR_UNSPACED]}"
     found = wording("absent").search(f"{before}¤{after}")
     if not found and not is_cited:

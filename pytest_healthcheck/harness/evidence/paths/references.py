@@ -1,5 +1,6 @@
 """The paths that a harness's files refer to, each judged."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -14,6 +15,7 @@ from pytest_healthcheck.harness.evidence.paths.mentions import mentions_in, susp
 from pytest_healthcheck.harness.evidence.paths.verdicts import PathJudge
 from pytest_healthcheck.harness.evidence.specificity import Specificity
 from pytest_healthcheck.harness.files.globs import fixed_folder, matches_any
+from pytest_healthcheck.harness.files.history import describe
 from pytest_healthcheck.harness.model.briefing import Briefing, InstructionFile
 from pytest_healthcheck.harness.model.harness import Harness, RuleFile
 from pytest_healthcheck.harness.model.imports import failed_imports
@@ -52,7 +54,7 @@ def find_other_paths(
 ) -> OtherPaths:
     claims: list[Claim] = []
     for file in briefing.files:
-        if file.document in harness.instructions:
+        if file.document in harness.instructions or file.document in specificity.installed:
             continue
         is_generic = specificity.of(file) == "generic"
         names_paths = not is_generic and specificity.counts.get(file.document) != (0, 0)
@@ -90,6 +92,13 @@ def _claims(file: InstructionFile, judge: PathJudge, is_generic: bool = False) -
     claims = judge.claims(mentions, file, is_generic)
     # A generic file is here for its history. wiring.references reports its dead links.
     yield from (each for each in claims if each.is_proven or not (is_generic and each.problem))
+    # wiring.references reports a rule whose only glob is dead.
+    for glob in file.patterns if len(file.patterns) > 1 else ():
+        folder = posixpath.join(file.folder, fixed_folder(glob), "")
+        if removal := next((r for r in judge.history.removals(folder) if r.path == folder), None):
+            moved = describe(removal.commit, "moved", judge.history.destination(removal))
+            at = document.at(document.frontmatter.line_of("paths"))
+            yield Claim(glob, at, f"matches nothing: {folder} {moved}")
     for line, path, mark in failed_imports(judge.tree, document) if file.is_memory else ():
         problem = f"is not imported: Claude Code reads the {mark!r} after it as part of the name"
         yield Claim(path, document.at(line), problem, is_proven=True)

@@ -1,16 +1,21 @@
 """Finds what a mention refers to: its possible places, and the change that removed it."""
 
 import posixpath
+import re
+from collections.abc import Hashable, Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_healthcheck.harness.evidence.paths import shape
 from pytest_healthcheck.harness.evidence.paths.locator import Locator
 from pytest_healthcheck.harness.evidence.paths.mentions import Mention
 from pytest_healthcheck.harness.evidence.paths.namesakes import exists_deeper
+from pytest_healthcheck.harness.evidence.paths.neighbours import is_entry
 from pytest_healthcheck.harness.files.history import History, Removal
 from pytest_healthcheck.harness.files.inventory import Inventory
 from pytest_healthcheck.harness.files.tree import Tree, join
+from pytest_healthcheck.harness.markdown.inline import Inline
 from pytest_healthcheck.harness.model.briefing import InstructionFile
 from pytest_healthcheck.harness.text.vocabulary import path_words
 
@@ -24,6 +29,8 @@ class Located(Struct, frozen=True):
     exists: bool = False
     is_anchored: bool = False
     """Its first folder exists."""
+    has_sibling: bool = False
+    """It is given under a folder, like another path that is in that folder."""
 
     @property
     def name(self) -> str:
@@ -36,19 +43,48 @@ class Resolver(Struct, frozen=True):
     history: History
     locator: Locator
 
+    def locate_all(self, mentions: Iterable[Mention], file: InstructionFile) -> list[Located]:
+        """Locate the paths, also in a folder that their line, list or heading names before them."""
+        paths = [path for mention in mentions if (path := self.locate(mention, file))]
+        folders: dict[Inline, str] = {}
+        filled: set[tuple[str, Hashable]] = set()
+        missing: list[tuple[int, str, tuple[str, Hashable]]] = []
+        for index, path in enumerate(paths):
+            if path.mention.kind not in ("code", "prose"):
+                continue
+            block = path.mention.block
+            above = (block.text, *(lead.text for lead in block.leads), *block.headings[::-1])
+            folder = next((folders[text] for text in above if text in folders), "")
+            place = folder and join(folder, path.written)
+            group = folder, block.headings if is_entry(path.mention) else block
+            if place and self.tree.exists(place):
+                filled |= {group, (folder, block)}
+            elif path.exists and self.tree.is_folder(path.places[0]):
+                folders.setdefault(block.text, path.places[0])
+            elif place and not (path.exists or path.is_anchored):
+                missing.append((index, place, group))
+        for index, place, key in missing:
+            places = (*paths[index].places, place)
+            paths[index] = replace(paths[index], places=places, has_sibling=key in filled)
+        return paths
+
     def locate(self, mention: Mention, file: InstructionFile) -> Located | None:
         if mention.kind == "entry":
             place = mention.written.removesuffix("/")
             exists = self.tree.exists(place) or self._is_abridged(mention)
             return Located(mention, mention.written, (place,), exists, is_anchored=True)
-        written = shape.path_of(mention)
-        if written is None or not self._may_be_path(written, mention):
+        if (written := shape.path_of(mention)) is None:
+            return None
+        is_likely = self._may_be_path(written, mention)
+        if not (is_likely or self._was_path(written, mention, file)):
             return None
         places = self._places(written, mention, file)
         if found := next(filter(self.tree.exists, places), None):
             return Located(mention, written, (found,), exists=True)
         if not (places and all(places)):
             return None
+        if not is_likely:
+            return Located(mention, written, places)
         top, depth = shape.top_of(written), posixpath.normpath(written).strip("/").count("/")
         anchored = [p for p in places if top and self.tree.is_folder(p.rsplit("/", depth)[0])]
         places, is_anchored = tuple(dict.fromkeys((*anchored, *places))), bool(anchored)
@@ -58,7 +94,7 @@ class Resolver(Struct, frozen=True):
         )
         if is_anchored and is_module and self.inventory.ending_in(places[0]):
             return Located(mention, written, places, exists=True)
-        has_moved = bool(top) and self._was_at(places, written)
+        has_moved = bool(top and self._removals_at(places))
         if not (has_moved or shape.is_meant_as_path(written, mention, is_anchored)):
             return None
         # A command finds its script only from its working folder.
@@ -75,12 +111,7 @@ class Resolver(Struct, frozen=True):
         # Other projects have a tests/ and an index.ts too, and a skill may be about those.
         if not (is_deep or file.is_guidance):
             return None
-        found = [
-            removal
-            for place in path.places
-            for removal in self.history.removals(place)
-            if removal.path.removesuffix("/") == place
-        ]
+        found = self._removals_at(path.places)
         # A name alone may be that of a file which a program writes, and which a test once had.
         may_be_short = is_deep or shape.extension(written, "source")
         if may_be_short and not (path.mention.is_pointer or path.mention.kind == "entry"):
@@ -101,10 +132,11 @@ class Resolver(Struct, frozen=True):
         name = entry.written.removeprefix(entry.folder).strip("/")
         below = f"{entry.folder}/".lstrip("/")
         is_below = any(found.startswith(below) for found in self.inventory.ending_in(name))
-        return is_below and not self._was_at((entry.written.removesuffix("/"),), entry.written)
+        return is_below and not self._removals_at((entry.written.removesuffix("/"),))
 
-    def _was_at(self, places: tuple[str, ...], written: str) -> bool:
-        return any(each.path.removesuffix("/") in places for each in self.history.removals(written))
+    def _removals_at(self, places: tuple[str, ...]) -> list[Removal]:
+        found = ((place, each) for place in places for each in self.history.removals(place))
+        return [removal for place, removal in found if removal.path.removesuffix("/") == place]
 
     def _may_be_path(self, written: str, mention: Mention) -> bool:
         if written.startswith("/"):
@@ -113,8 +145,16 @@ class Resolver(Struct, frozen=True):
             is_rooted = self.tree.is_folder(top) or (
                 mention.kind == "link" and top not in path_words("names", "machine-folders")
             )
-            return is_rooted and bool(shape.extension(written, "source"))
+            is_folder = written.endswith("/") and mention.kind == "code"
+            return is_rooted and (is_folder or bool(shape.extension(written, "source")))
         return "/" in written or shape.is_file_name(written) or mention.is_pointer
+
+    def _was_path(self, written: str, mention: Mention, file: InstructionFile) -> bool:
+        """Whether git had it, as with ``.nvmrc`` or ``/old/``. ``/test`` is a slash command."""
+        if not file.is_guidance or re.fullmatch(r"/[^/.]+", written):
+            return False
+        is_known = self.history.removals(written.lstrip("/"))
+        return bool(is_known and self._removals_at(self._places(written, mention, file)))
 
     def _places(self, written: str, mention: Mention, file: InstructionFile) -> tuple[str, ...]:
         document = file.document

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import islice
 from pathlib import PurePosixPath
 
@@ -33,7 +34,7 @@ _MAX_UNKNOWN_PATHS = 5
 """So few say nothing about their file."""
 
 
-class PathJudge(Struct, frozen=True):
+class PathJudge(Struct, frozen=True, dict=True):
     tree: Tree
     inventory: Inventory
     history: History
@@ -48,7 +49,7 @@ class PathJudge(Struct, frozen=True):
         limit = self.tree.limits.paths
         if len(listed := list(islice(mentions, limit + 1))) > limit:
             raise CheckError(f"{file.document.path} names more than {limit:,} paths (limits.paths)")
-        paths = [path for mention in listed if (path := self.resolver.locate(mention, file))]
+        paths = self.resolver.locate_all(listed, file)
         missing = [path for path in paths if not path.exists]
         context = Context(
             file,
@@ -58,16 +59,22 @@ class PathJudge(Struct, frozen=True):
             Counter(path.mention.block for path in missing),
             {path.name: guard for path in missing if (guard := lasting_guard_of(path.mention))},
             captions_in(file.document) if missing else set(),
+            {path.mention.block for path in paths if path.mention.written == f"{file.folder}/"},
             len(missing) > _MAX_UNKNOWN_PATHS and self._is_foreign(paths, file),
         )
         judged = [(path, self._claim(path, context)) for path in paths]
-        dead = {path.places[0] for path, claim in judged if claim.problem}
+        dead = {path: self._place(path, file) for path, claim in judged if claim.problem}
         # A dead folder is one finding, not one for each path in it.
+        places = set(dead.values())
         return [
             claim
             for path, claim in judged
-            if not claim.problem or dead.isdisjoint(map(str, PurePosixPath(path.places[0]).parents))
+            if path not in dead or places.isdisjoint(dead[path].parents)
         ]
+
+    def _place(self, path: Located, file: InstructionFile) -> PurePosixPath:
+        removal = self.resolver.removal(path, file)
+        return PurePosixPath(removal.path if removal else path.places[0])
 
     def _claim(self, path: Located, context: Context) -> Claim:
         file = context.file
@@ -82,22 +89,39 @@ class PathJudge(Struct, frozen=True):
             removal.commit, file.document, at.line or 1, path.name
         ):
             guard = guard_of(mention)
-            if is_forbidden(mention) and guard and not self.history.destination(removal):
+            onward = self.history.destination(removal)
+            if is_forbidden(mention) and guard and not onward:
                 return Claim(subject, at, excuse="was removed, and the text advises against it")
             # In a skill, a shortened path is as likely to be a pattern for any module.
             is_exact = file.is_guidance or removal.path.removesuffix("/") in path.places
-            is_proven = is_exact and not guard and self._is_gone_for_good(removal)
+            is_doubted = guard or _may_still_hold(path, onward)
+            is_proven = is_exact and not is_doubted and self._is_gone_for_good(removal)
             return Claim(subject, at, self._absence(path, file), is_proven)
-        if removal and mention.kind in ("code", "prose") and not _is_in_use(path, context):
+        if removal and self._is_remark(path, removal, context):
             return Claim(subject, at, excuse="was already gone when this line was written")
         if doubt := self.doubts.about(path, context):
             return Claim(subject, at, excuse=doubt)
         if file.is_guidance and _is_unlike_neighbours(path, context):
             evidence = ", unlike most of the paths listed with it"
             return Claim(subject, at, self._absence(path, file, evidence), is_proven=True)
-        return Claim(
-            subject, at, self._absence(path, file), file.is_guidance and mention.is_pointer
-        )
+        # An open task may be to write the file that it links to.
+        is_task = mention.kind == "link" and mention.before.startswith("[ ] ")
+        is_proven = file.is_guidance and mention.is_pointer and not is_task
+        return Claim(subject, at, self._absence(path, file), is_proven)
+
+    def _is_remark(self, path: Located, removal: Removal, context: Context) -> bool:
+        """Whether a line that is younger than the removal may be about what used to be."""
+        if path.mention.kind not in ("code", "prose") or _is_in_use(path, context):
+            return False
+        successor = self.history.destination(removal).removesuffix("/")
+        is_known = (removal.commit, context.file.document.path) in self._edits
+        is_replaced = bool(successor) and successor in path.mention.block.text.source
+        return is_known or is_replaced or is_forbidden(path.mention)
+
+    @cached_property
+    def _edits(self) -> set[tuple[str, str]]:
+        """Each commit with each document that it changed."""
+        return {(c.commit, c.path) for c in self.history.changes if c.path.endswith(".md")}
 
     def _is_foreign(self, paths: list[Located], file: InstructionFile) -> bool:
         own = {path.written for path in paths if path.exists or self.resolver.removal(path, file)}
@@ -140,6 +164,12 @@ class PathJudge(Struct, frozen=True):
             # An import that is written from the root would seem to have moved to itself.
             return f"resolves to {removal.path}, which {moved}" if onward == path.written else moved
         return self.locator.absence(path.places[0]).replace(" exist", f" exist{evidence}", 1)
+
+
+def _may_still_hold(path: Located, onward: str) -> bool:
+    """Whether it is now short for its new path, or may be a route such as ``/admin/``."""
+    is_route = path.written.startswith("/") and not shape.top_of(path.written)
+    return not path.mention.is_pointer and (is_route or onward.endswith(f"/{path.written}"))
 
 
 def _is_unlike_neighbours(path: Located, context: Context) -> bool:

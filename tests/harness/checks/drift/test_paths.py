@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.support.harness import front, judge_files
@@ -209,7 +211,6 @@ def test_history_speaks_even_in_a_generic_skill(tmp_path):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("```\nsrc/\n  cart.py\n  tax.py\n  util/\n    specs/\n```", "may be empty, or made later"),
         ("```\nsrc/\n  cart.py\n  a1.py\n  a2.py\n  a3.py\n```", "where things should go"),
         ("## 2026-03-12\n\n- Fehler in `src/gone.py` behoben", "record of past changes"),
         ("## Feb 6, 2026\n\n`src/gone.py`", "record of past changes"),
@@ -334,7 +335,10 @@ def test_a_file_with_a_template_belongs_in_the_project_of_a_user():
         ("Rates: `src/rates.json`", "src/rates.json", False),
         ("`pytest src/refund_test.py`", "src/refund_test.py", False),
         ("Hooks come from `src/react`.", "src/react", False),
-        ("- `cart.py`\n- `tax.py`\n- `loading.py`", "loading.py", False),
+        ("- `cart.py`\n- `tax.py`\n- `loading.py`", "loading.py", True),
+        ("`pytest src/util/refund_test.py`", "src/util/refund_test.py", True),
+        ("必读：`src/需求.md`", "src/需求.md", True),
+        ("| Rules | File |\n|-|-|\n| API | `src/api/rules.md` |", "src/api/rules.md", True),
     ],
 )
 def test_a_path_that_git_never_held_needs_more_than_its_look(tmp_path, text, path, is_credible):
@@ -353,3 +357,136 @@ def test_a_file_is_credible_if_half_of_its_paths_exist_or_did(tmp_path, unknown,
         (tmp_path / path).unlink()
     statuses = [status for status, _ in codes("L1", tmp_path)]
     assert (statuses.count("FAIL"), statuses.count("WARN")) == (own, warnings)
+
+
+@pytest.mark.parametrize(("path", "count"), [(".claude/rules/r.md", 1), (".claude/agents/a.md", 0)])
+def test_a_folder_in_a_diagram_is_expected_only_by_instructions_and_rules(path, count):
+    text = "Has `src/cart.py`.\n```\nsrc/\n  cart.py\n  tax.py\n  util/\n    specs/\n```"
+    assert codes("drift.paths", {**CODE, path: text}) == [("WARN", "src/util/specs/")] * count
+
+
+@pytest.mark.parametrize("folder", ["shop", "apps/shop"])
+@pytest.mark.parametrize("entries", ["  a.py\n  pay/", "  pay/"])
+def test_a_nested_diagram_may_start_at_its_own_folder(folder, entries):
+    files = {f"{folder}/a.py": "", f"{folder}/CLAUDE.md": f"```\nshop/\n{entries}\n```"}
+    assert codes("drift.paths", files) == [("WARN", f"{folder}/pay/")]
+
+
+def test_history_ties_a_diagram_to_the_project(tmp_path):
+    repository = Repository(tmp_path, {**CODE, "pay/a.py": ""})
+    repository.commit({"CLAUDE.md": "Be brief."})
+    repository.git("rm", "-qr", "pay")
+    repository.commit()
+    repository.commit({"CLAUDE.md": "```\nsrc/\npay/\nship/\n```"})
+    assert codes("L1", tmp_path) == [("WARN", "pay/")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Code (`src/`): helpers in `util/`, views in `ui/`.",
+        "Code is in `src/`:\n\n- `util/` - helpers\n- `ui/` - views",
+        "## Code (`src/`)\n\n- `util/` - helpers\n- `ui/` - views",
+    ],
+)
+def test_a_name_resolves_in_the_folder_that_is_named_before_it(tmp_path, text):
+    Repository(tmp_path / "never", {**CODE, "CLAUDE.md": text})
+    assert codes("L1", tmp_path / "never") == [("WARN", "ui/")]
+    alone = text.replace("`util/`", "none")
+    repository = Repository(tmp_path / "alone", {**CODE, "CLAUDE.md": alone})
+    assert codes("L1", repository.root) == []
+    repository.commit({"src/ui/a.py": ""})
+    repository.git("rm", "-qr", "src/ui")
+    assert codes("L1", repository.root) == [("FAIL", "ui/")]
+
+
+def test_a_removed_folder_that_is_given_by_its_name_is_one_finding(tmp_path):
+    text = "Code (`src/`) has `util/`.\n\nSee `src/util/money.py`."
+    Repository(tmp_path, {**CODE, "CLAUDE.md": text}).git("rm", "-qr", "src/util")
+    assert codes("L1", tmp_path) == [("FAIL", "util/")]
+
+
+@pytest.mark.parametrize(
+    ("written", "removed", "found"),
+    [
+        (".nvmrc", ".nvmrc", ["WARN"]),
+        ("requirements.in", "requirements.in", ["WARN"]),
+        ("/src/pay/", "src/pay/a.py", ["FAIL"]),
+        ("/admin/", "admin/a.py", ["WARN"]),
+        ("/test", "test/a.py", []),
+    ],
+)
+def test_history_shows_that_a_word_is_a_path(tmp_path, written, removed, found):
+    repository = Repository(tmp_path, {**CODE, removed: "", "CLAUDE.md": f"Mind `{written}`."})
+    repository.git("rm", "-q", removed)
+    assert codes("L1", tmp_path) == [(status, written) for status in found]
+    assert in_root(f"Mind `{written}`.") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("Rates come from `src/tax.py`.", 1),
+        ("Rates come from `tax.py`.", 1),
+        ("Rates do not come from `src/tax.py`.", 0),
+        ("Aus `src/tax.py` wurde `src/vat.py`.", 0),
+    ],
+)
+def test_a_later_line_warns_unless_it_shows_that_it_knows_of_the_removal(tmp_path, text, count):
+    repository = Repository(tmp_path, CODE)
+    repository.git("mv", "src/tax.py", "src/vat.py")
+    repository.commit()
+    repository.commit({"CLAUDE.md": text})
+    assert [status for status, _ in codes("L1", tmp_path)] == ["WARN"] * count
+
+
+def test_a_path_that_is_now_short_for_its_new_one_only_warns(tmp_path):
+    repository = Repository(tmp_path, {**CODE, "CLAUDE.md": "Taxes: `src/tax.py`"})
+    (tmp_path / "server").mkdir()
+    repository.git("mv", "src", "server/src")
+    assert codes("L1", tmp_path) == [("WARN", "src/tax.py")]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("Split it into `src/a1.py` and `src/a2.py`.", 2),
+        ("Split it into `src/a1.py`, `src/a2.py` and `src/a3.py`.", 0),
+        ("Split `src/tax.py` into `src/a1.py`, `src/a2.py` and `src/a3.py`.", 3),
+        ("The manifest loads `src/worker.js`.", 0),
+        ("```sh\ncd shop-1.0\n./install.sh\n```", 0),
+        ("```sh\ncd src\n./install.sh\n```", 1),
+    ],
+)
+def test_plans_built_files_and_unpacked_scripts_were_never_meant_for_git(tmp_path, text, count):
+    Repository(tmp_path, {**CODE, "src/worker.ts": "", "CLAUDE.md": text})
+    assert [status for status, _ in codes("L1", tmp_path)] == ["WARN"] * count
+
+
+@pytest.mark.parametrize(("path", "count"), [("src/cors.py", 0), ("src/util/cors.py", 1)])
+def test_a_file_in_a_top_folder_may_be_a_convention_that_an_agent_assumes(tmp_path, path, count):
+    Repository(tmp_path, {**CODE, ".claude/agents/a.md": f"Check `{path}`."})
+    assert codes("drift.paths", tmp_path) == [("WARN", path)] * count
+
+
+@pytest.mark.parametrize(("source", "count"), [("github", 0), ("local", 1)])
+def test_an_installed_skill_is_not_about_this_project(tmp_path, source, count):
+    lock = json.dumps({"skills": {"s": {"sourceType": source}}})
+    files = {**CODE, "skills-lock.json": lock, ".claude/skills/s/SKILL.md": "See `src/tax.py`."}
+    Repository(tmp_path, files).commit({"src/tax.py": None})
+    assert codes("drift.paths", tmp_path) == [("FAIL", "src/tax.py")] * count
+
+
+def test_a_rule_whose_glob_starts_in_a_removed_folder(tmp_path):
+    rule = '---\npaths: ["src/*.py", "src/util/**", "src/next/**"]\n---\nBe brief.'
+    Repository(tmp_path, {**CODE, ".claude/rules/r.md": rule}).git("rm", "-qr", "src/util")
+    assert codes("drift.paths", tmp_path) == [("WARN", "src/util/**")]
+
+
+def test_a_dead_link_in_an_open_task_warns():
+    assert in_root("- [ ] Follow [the guide](src/guide.md)") == [("WARN", "src/guide.md")]
+
+
+def test_an_output_does_not_release_the_next_path_of_its_sentence():
+    text = "It has generated types in `src/util/`, and views in `src/ui/`."
+    assert in_root(text) == [("WARN", "src/ui/")]
