@@ -89,12 +89,11 @@ class PathJudge(Struct, frozen=True, dict=True):
             removal.commit, file.document, at.line or 1, path.name
         ):
             guard = guard_of(mention)
-            onward = self.history.destination(removal)
-            if is_forbidden(mention) and guard and not onward:
+            if is_forbidden(mention) and guard and not self.history.destination(removal):
                 return Claim(subject, at, excuse="was removed, and the text advises against it")
             # In a skill, a shortened path is as likely to be a pattern for any module.
             is_exact = file.is_guidance or removal.path.removesuffix("/") in path.places
-            is_doubted = guard or _may_still_hold(path, onward)
+            is_doubted = guard or _may_be_route(path)
             is_proven = is_exact and not is_doubted and self._is_gone_for_good(removal)
             return Claim(subject, at, self._absence(path, file), is_proven)
         if removal and self._is_remark(path, removal, context):
@@ -166,10 +165,10 @@ class PathJudge(Struct, frozen=True, dict=True):
         return self.locator.absence(path.places[0]).replace(" exist", f" exist{evidence}", 1)
 
 
-def _may_still_hold(path: Located, onward: str) -> bool:
-    """Whether it is now short for its new path, or may be a route such as ``/admin/``."""
-    is_route = path.written.startswith("/") and not shape.top_of(path.written)
-    return not path.mention.is_pointer and (is_route or onward.endswith(f"/{path.written}"))
+def _may_be_route(path: Located) -> bool:
+    """Whether it is spelt as ``/admin/`` is."""
+    is_rooted = path.written.startswith("/") and not path.mention.is_pointer
+    return is_rooted and not shape.top_of(path.written)
 
 
 def _is_unlike_neighbours(path: Located, context: Context) -> bool:

@@ -440,11 +440,11 @@ def test_a_later_line_warns_unless_it_shows_that_it_knows_of_the_removal(tmp_pat
     assert [status for status, _ in codes("L1", tmp_path)] == ["WARN"] * count
 
 
-def test_a_path_that_is_now_short_for_its_new_one_only_warns(tmp_path):
+def test_a_path_that_moved_into_a_package_fails(tmp_path):
     repository = Repository(tmp_path, {**CODE, "CLAUDE.md": "Taxes: `src/tax.py`"})
     (tmp_path / "server").mkdir()
     repository.git("mv", "src", "server/src")
-    assert codes("L1", tmp_path) == [("WARN", "src/tax.py")]
+    assert codes("L1", tmp_path) == [("FAIL", "src/tax.py")]
 
 
 @pytest.mark.parametrize(
