@@ -6,7 +6,7 @@ from pytest_healthcheck.core.impact import broken, risk
 from pytest_healthcheck.harness.checks.claims import judged
 from pytest_healthcheck.harness.checks.unread import UNREAD
 from pytest_healthcheck.harness.evidence.commands.lookup import CommandClaims
-from pytest_healthcheck.harness.evidence.names import NameClaims
+from pytest_healthcheck.harness.evidence.names.verdicts import NameClaims
 from pytest_healthcheck.harness.evidence.paths.references import OtherPaths
 from pytest_healthcheck.harness.evidence.versions.statements import VersionClaims
 from pytest_healthcheck.harness.model.briefing import Briefing

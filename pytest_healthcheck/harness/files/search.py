@@ -1,9 +1,9 @@
-"""Searches many files for whole words, reading each file once however many words there are."""
+"""Reads many files quickly, and splits them into the words that a search compares."""
 
 import os
 import string
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from pytest_healthcheck.harness.files.tree import Tree
@@ -20,38 +20,22 @@ def words_in(content: bytes) -> list[bytes]:
     return content.translate(_SPLIT_WORDS, b"\0").split()
 
 
-def absent_from(paths: Iterable[str], tree: Tree, spellings: Mapping[str, set[bytes]]) -> set[str]:
-    """Return the names of which no spelling is a word in any of the files."""
-    names_of: dict[bytes, list[str]] = {}
-    for name, of_name in spellings.items():
-        for spelling in of_name:
-            names_of.setdefault(spelling, []).append(name)
-    absent, unseen = set(spellings), set(names_of)
-    for content in _contents(paths, tree) if absent else ():
-        for spelling in unseen.intersection(words_in(content)):
-            unseen.remove(spelling)
-            absent.difference_update(names_of[spelling])
-        if not absent:
-            break
-    return absent
-
-
-def _contents(paths: Iterable[str], tree: Tree) -> Iterator[bytes]:
+def contents(paths: Iterable[str], tree: Tree) -> Iterator[tuple[str, bytes]]:
     """Read the regular files up to the size limit, leaving out those that are unreadable."""
     # Plain descriptors and a small first read take a third of the time of open().
-    opened = (file for path in paths if (file := _open(path, tree)) is not None)
+    opened = ((path, file) for path in paths if (file := _open(path, tree)) is not None)
     while batch := list(islice(opened, _OPEN_AT_ONCE)):
         try:
-            for descriptor in batch:
+            for path, descriptor in batch:
                 try:
                     content = os.read(descriptor, _FIRST_READ)
                     if len(content) == _FIRST_READ:
                         content += os.read(descriptor, tree.limits.file_bytes)
                 except OSError:
                     continue
-                yield content
+                yield path, content
         finally:
-            for descriptor in batch:
+            for _, descriptor in batch:
                 os.close(descriptor)
 
 

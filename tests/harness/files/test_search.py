@@ -3,14 +3,19 @@ import os
 import pytest
 
 from pytest_healthcheck.core.settings import Limits
-from pytest_healthcheck.harness.files.search import absent_from
+from pytest_healthcheck.harness.files.search import contents, words_in
 from pytest_healthcheck.harness.files.tree import Tree
 from tests.support.files import write_tree
 
 
 def absent(root, *names):
     tree = Tree(root, Limits())
-    return absent_from(tree.entries(""), tree, {name: {name.encode()} for name in names})
+    unseen = set(names)
+    for _, content in contents(tree.entries(""), tree):
+        unseen -= {word.decode() for word in words_in(content)}
+        if not unseen:
+            break
+    return unseen
 
 
 def test_every_file_of_every_batch_is_searched_for_whole_words(tmp_path):

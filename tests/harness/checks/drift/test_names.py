@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from tests.support.harness import judge_files
@@ -19,9 +21,10 @@ def dead(text, more=None):
         "The guards are " + ", ".join(f"`{name}`" for name in NAMES),
         "".join(f"- `{name}(request)` - a guard\n" for name in NAMES),
         "| Guard |\n|-|\n" + "".join(f"| {name} |\n" for name in NAMES),
-        "```python\nfrom auth.guards import require_staff\n```",
+        "## Guards (`auth/guards.py`)\n\n- `require_staff`: for staff",
+        "Call `require_user`, then `require_admin`. Or `require_owner`. Last, `require_staff()`.",
     ],
-    ids=["enumeration", "list", "column", "import"],
+    ids=["enumeration", "list", "column", "heading", "section"],
 )
 def test_a_name_that_is_given_as_the_projects_own(text):
     assert dead(text) == [("WARN", "require_staff")]
@@ -79,6 +82,16 @@ def test_neighbours_do_not_show_names_that_may_be_put_together(names):
         ("a.py", "def load_all(): ...", "```python\nrows = load_all()\n```", True),
         ("a.py", "get(load_all=1)", "```python\nfind(load_all, 2)\n```", False),
         ("a.py", "from yaml import (\n    load_all,\n)\nload_all()", "Use `load_all`.", False),
+        ("a.py", "# load_all is next\nx = 1", "Call `load_all`.", False),
+        ("a.py", "run('load_all')", "Call `load_all`.", False),
+        ("a.xml", "def load_all(): ...", "Call `load_all`.", False),
+        ("tests/a.py", "load_all = 1", "Call `load_all`.", False),
+        ("tests/a.py", "def load_all(): ...", "Call `load_all`.", True),
+        ("a.py", "get(load_all=1)", "```python\nfind(\n  load_all=2  # now\n)\n```", False),
+        ("a.ts", "export const load_all = 1", "```ts\nuse(load_all)\n```", True),
+        ("a.ts", "{\n  const load_all = 1\n}", "```ts\nuse(load_all)\n```", False),
+        ("a.go", "func (s *S) load_all() {}", "```go\ns.load_all()\n```", True),
+        ("a.ts", "env['LOAD_ALL']", "Set `LOAD_ALL`.", True),
         ("a.sh", "export load_all=1", "Set `load_all`.", False),
         ("a.sh", "#!/bin/sh\nload_all() {\n:\n}", "Call `load_all`.", True),
     ],
@@ -97,3 +110,69 @@ def test_the_flags_of_a_quoted_command_are_not_the_scripts():
 def test_a_rule_may_list_the_names_of_a_library():
     rule = "In `src/auth/guards.py` and `docs/old.md`: " + ", ".join(f"`{n}`" for n in NAMES)
     assert judge_files("drift.names", {**SOURCE, ".claude/rules/auth.md": rule}).codes == []
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("- `OrderBook.closeAll()` ends the day", ["closeAll"]),
+        ("Example: `OrderBook::closeAll()`", ["closeAll"]),
+        ("Never call `OrderBook.closeAll()`.", []),
+        ("Call `Promise.allSettled()`.", []),
+        ("`StockError` is defined in `src/OrderBook.kt`.", ["StockError"]),
+        ("`StockError` is defined in `src/Other.kt`.", []),
+        ("`src/OrderBook.kt` uses `LocalStorage`.", []),
+        ("`src/OrderBook.kt` uses `http.ServeMux`.", []),
+    ],
+)
+def test_a_name_that_is_given_as_part_of_a_class_or_file(text, names):
+    source = {"src/OrderBook.kt": "class OrderBook(localStorage)"}
+    assert dead(text, source) == [("WARN", name) for name in names]
+
+
+@pytest.mark.parametrize("name", ["_by_id", "shop_tool_call_duration_seconds"])
+def test_shorthand_and_a_name_that_gets_its_prefix_at_run_time(name):
+    text = ", ".join(f"`{each}`" for each in (*NAMES[:3], name))
+    assert dead(text, {"metrics.go": '"tool_call_duration_seconds"'}) == []
+
+
+def test_an_import_in_sample_code_proves_nothing():
+    assert dead("```python\nfrom auth.guards import require_staff\n```") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "rest", "is_dead"),
+    [
+        ("b.py", "# Like load_all.", True),
+        ("tests/test_a.py", "mock('load_all')", True),
+        ("tests/support.py", "def load_all(): ...", False),
+        ("b.ts", "/** @deprecated */ export const load_all = 1", False),
+    ],
+)
+def test_a_removed_name_may_survive_in_a_comment_or_a_test(tmp_path, path, rest, is_dead):
+    files = {"a.py": "def load_all(): ...", path: rest, "CLAUDE.md": "Call `load_all`."}
+    Repository(tmp_path, files).commit({"a.py": None})
+    assert judge_files("drift.names", tmp_path).status == ("WARN" if is_dead else "PASS")
+
+
+def test_a_removed_string_counts_in_a_list_that_mostly_exists(tmp_path):
+    text = "".join(f"- `{name}`\n" for name in NAMES[1:])
+    files = {**SOURCE, "a.py": "tool('require_staff')", "CLAUDE.md": text}
+    commit = Repository(tmp_path, files).commit({"a.py": None})
+    (finding,) = judge_files("drift.names", tmp_path).findings
+    assert finding.message == f"was removed in {commit} (a.py)"
+
+
+def test_an_agent_that_was_written_for_the_project_is_judged_by_neighbours():
+    names = ", ".join(f"`{name}`" for name in NAMES)
+    text = f"In `src/auth/guards.py` and `docs/old.md`: {names}"
+    assert judge_files("drift.names", {**SOURCE, ".claude/agents/a.md": text}).status == "WARN"
+
+
+def test_an_old_file_is_searched_once_for_all_names(tmp_path):
+    names = [f"load_part{number}" for number in range(3000)]
+    code = "".join(f"from lib import {name}\n" for name in names) * 5
+    Repository(tmp_path, {"a.py": code, "CLAUDE.md": " ".join(names)}).commit({"a.py": None})
+    start = time.process_time()
+    assert judge_files("drift.names", tmp_path).codes == []
+    assert time.process_time() - start < 5
