@@ -8,6 +8,8 @@ from pytest_healthcheck.core.textfile import FileUnreadable
 from pytest_healthcheck.harness.files.inventory import Inventory
 from pytest_healthcheck.harness.files.tree import Tree
 
+_NOT_OWN = frozenset({"__fixtures__", "fixtures", "node_modules", "testdata"})
+
 
 class Manifests:
     def __init__(self, tree: Tree, inventory: Inventory) -> None:
@@ -44,9 +46,13 @@ class Manifests:
                 found = [path for path in self.inventory.paths if path.endswith(name[1:])]
             else:
                 found = [p for p in self.inventory.named(name) if posixpath.basename(p) == name]
-            # Those in dot folders belong to tools.
-            self._by_name[name] = [p for p in found if "/." not in f"/{posixpath.dirname(p)}"]
+            self._by_name[name] = list(filter(is_own, found))
         return self._by_name[name]
+
+
+def is_own(path: str) -> bool:
+    """A manifest in a dot folder belongs to a tool, and one among fixtures to a test."""
+    return not any(part.startswith(".") or part in _NOT_OWN for part in path.split("/")[:-1])
 
 
 @gatherer

@@ -66,12 +66,29 @@ def read_stack(manifests: Manifests) -> Iterator[Requirement]:
         for path in manifests.named(runtime["files"]):
             for spec in re.findall(runtime["pattern"], manifests.text(path) or "", re.MULTILINE):
                 yield Requirement(runtime["name"], ">=" * ("floor" in runtime) + spec, path)
-    for names, parse in _PARSERS.items():
-        for path in manifests.named(names.split()):
-            # A manifest that does not parse states nothing, and its own tools will say so.
-            with suppress(ValueError, RecursionError):
-                for name, spec in parse(manifests.text(path) or ""):
-                    yield Requirement(name.lower(), str(spec), path)
+    for path in manifests.named(_PARSER_OF):
+        yield from requirements_in(path, manifests.text(path) or "")
+
+
+def is_manifest(path: str) -> bool:
+    return _kind(path) in _PARSER_OF
+
+
+def requirements_in(path: str, text: str) -> Iterator[Requirement]:
+    # A manifest that does not parse states nothing, and its own tools will say so.
+    with suppress(ValueError, RecursionError):
+        for name, spec in _PARSER_OF[_kind(path)](text):
+            if key_of(name):
+                yield Requirement(name.lower(), str(spec), path)
+
+
+def key_of(name: str) -> str:
+    """Return what a name in prose and its name in a manifest have in common."""
+    return name.lower().replace(" ", "").replace(".", "").replace("_", "").replace("-", "")
+
+
+def _kind(path: str) -> str:
+    return "*.csproj" if path.endswith(".csproj") else path.rpartition("/")[2]
 
 
 def _package_json(text: str) -> Iterator[tuple[str, object]]:
@@ -113,3 +130,4 @@ _PARSERS: dict[str, Callable[[str], Iterable[tuple[str, object]]]] = {
     "go.mod": _GO_MODULE.findall,
     ".tool-versions": _tool_versions,
 }
+_PARSER_OF = {name: parse for names, parse in _PARSERS.items() for name in names.split()}

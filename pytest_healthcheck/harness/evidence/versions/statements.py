@@ -12,12 +12,15 @@ from pytest_healthcheck.harness.evidence.claims import Claim, Claims
 from pytest_healthcheck.harness.evidence.manifests import Manifests
 from pytest_healthcheck.harness.evidence.paths.guards import is_record
 from pytest_healthcheck.harness.evidence.specificity import Specificity
+from pytest_healthcheck.harness.evidence.versions.libraries import absent_libraries
 from pytest_healthcheck.harness.evidence.versions.stack import (
     Requirement,
     Version,
+    key_of,
     parse_version,
     read_stack,
 )
+from pytest_healthcheck.harness.files.history import History
 from pytest_healthcheck.harness.model.briefing import Briefing, InstructionFile
 from pytest_healthcheck.harness.text.vocabulary import data, wording
 
@@ -28,6 +31,8 @@ _STATED = re.compile(
     r"(?P<plus>\+| or \w+er|以上| 이상)?(?![\w%/:-]|\.\w)",
     re.ASCII,
 )
+_ENTRY = re.compile(r"\W*[|*-]\W*(?:[\w ]{1,30}[*`]*[:|]\W*)?")
+_MORE_VERSIONS = re.compile(r"(?:(?:, | ?/ ?)\d{1,3}(?:\.\d{1,3})?(?:\.x)?)*")
 _PIN = re.compile(r"(?:==)?\d+\.\d+\.\d+")
 _SERVICES = data("stack")["versions"]["services"]
 _NOT_THE_PROJECTS_MANAGER = re.compile(r" -g\b|--global|\bglobal\b")
@@ -38,13 +43,13 @@ class VersionClaims(Claims, frozen=True):
 
 
 class _Stack:
-    def __init__(self, manifests: Manifests) -> None:
+    def __init__(self, manifests: Manifests, requirements: Sequence[Requirement]) -> None:
         self._manifests = manifests
         self._by_name: dict[str, list[Requirement]] = {}
-        for requirement in read_stack(manifests):
+        for requirement in requirements:
             self._by_name.setdefault(requirement.name, []).append(requirement)
         self._nearest_to: dict[tuple[str, str], list[Requirement]] = {}
-        self._names = {_key(name): name for name in self._by_name} | data("stack")["aliases"]
+        self._names = {key_of(name): name for name in self._by_name} | data("stack")["aliases"]
 
     def versions_in(self, file: InstructionFile) -> Iterator[Claim]:
         found: list[tuple[str, Claim]] = []
@@ -52,7 +57,9 @@ class _Stack:
             for stated in _STATED.finditer(line) if re.search(r"\d", line) else ():
                 name, words = self._name_of(stated)
                 nearest = self._nearest(name, file)
-                if nearest and _is_version(stated, words) and name not in _SERVICES:
+                # A skill, command or agent speaks of other versions too, except in a list of facts.
+                is_fact = file.is_guidance or _ENTRY.fullmatch(line, 0, stated.start())
+                if nearest and is_fact and _is_version(stated, words) and name not in _SERVICES:
                     subject = f"{words} {stated['version']}"
                     found.append((name, Claim(subject, at, _mismatch(stated, nearest))))
         # A line that also gives the right version compares the two.
@@ -62,7 +69,7 @@ class _Stack:
         )
 
     def tools_in(self, file: InstructionFile) -> Iterator[Claim]:
-        text = file.document.text.lower()
+        text = file.document.text.lower() if file.is_guidance else ""
         for rivals in data("stack")["rivals"]:
             if not any(tool in text for tool in rivals):
                 continue
@@ -93,7 +100,7 @@ class _Stack:
     def _name_of(self, stated: re.Match[str]) -> tuple[str, str]:
         """Return the manifest's name for the words before a version, and those words."""
         for words in (f"{stated['first']} {stated['name']}", stated["name"]):
-            key = _key(words)
+            key = key_of(words)
             if name := self._names.get(key) or self._names.get(re.sub("(?:js|css)$", "", key)):
                 return name, words
         return "", ""
@@ -104,10 +111,6 @@ class _Stack:
         paths = [each.path for sign in signs for each in self._by_name.get(sign, ())]
         paths += self._manifests.named(rivals[tool])
         return next((path for path in paths if _applies(path, file)), "")
-
-
-def _key(name: str) -> str:
-    return re.sub(r"[\s._-]", "", name.lower())
 
 
 def _lines(file: InstructionFile) -> Iterator[tuple[Location, str]]:
@@ -128,6 +131,8 @@ def _is_version(stated: re.Match[str], words: str) -> bool:
     """Many packages are named after ordinary words, which a count may follow: "next 3 steps"."""
     if words.endswith(".") or wording("negation").search(stated.string[: stated.start()][-30:]):
         return False
+    if wording("example", r"\W*(?:\S+ )?$").search(stated.string[: stated.start("name")][-30:]):
+        return False
     if "." in stated["version"]:
         return True
     # UUID v4 is the version of a standard.
@@ -146,7 +151,11 @@ def _mismatch(stated: re.Match[str], requirements: Sequence[Requirement]) -> str
     # A version that is given in full repeats a pin, so a minor release makes it untrue too.
     is_pin = len(full) == 3 and all(_PIN.fullmatch(each.spec) for each in requirements)
     version: Version = full[: 1 + (is_two_part or is_pin)]
-    holds = any(each.allows(version) for each in requirements)
+    others = re.findall(r"\d[\d.]*\d|\d", _MORE_VERSIONS.findall(stated.string, stated.end())[0])
+    versions = [version, *(parse_version(other)[: len(version)] for other in others)]
+    holds = any(each.allows(one) for each in requirements for one in versions)
+    if stated["name"].lower() in data("stack")["versions"]["compilers"]:
+        holds = holds or version > first.lowest
     if stated["plus"] or stated["at_least"]:
         # "18+" is true of any later version, unless the manifest declares a higher minimum.
         holds = holds or any(
@@ -158,8 +167,8 @@ def _mismatch(stated: re.Match[str], requirements: Sequence[Requirement]) -> str
 def _is_recommended(tool: str, line: str, found: re.Match[str]) -> bool:
     if wording("negation").search(line) or _NOT_THE_PROJECTS_MANAGER.search(line):
         return False
-    # npm is also the registry, and comes with every installation of Node.
-    return tool != "npm" or bool(re.match(r" (?:install|ci|i|run|test)\b", line[found.end() :]))
+    # npm is also the registry, and runs the scripts of any project.
+    return tool != "npm" or bool(re.match(r" (?:install|ci|i)\b", line[found.end() :]))
 
 
 def _unless_past(claim: Claim, file: InstructionFile) -> Claim:
@@ -171,9 +180,13 @@ def _unless_past(claim: Claim, file: InstructionFile) -> Claim:
 
 @gatherer
 def check_versions(
-    briefing: Briefing, specificity: Specificity, manifests: Manifests
+    briefing: Briefing, specificity: Specificity, manifests: Manifests, history: History
 ) -> VersionClaims:
-    stack = _Stack(manifests)
-    files = [file for file in briefing.files if specificity.of(file) == "specific"]
+    requirements = list(read_stack(manifests))
+    stack = _Stack(manifests, requirements)
+    own = [file for file in briefing.files if specificity.of(file) != "generic"]
+    files = [file for file in own if file.is_guidance or specificity.of(file) == "specific"]
     claims = ((f, claim) for f in files for claim in (*stack.versions_in(f), *stack.tools_in(f)))
-    return VersionClaims(tuple(_unless_past(claim, file) for file, claim in claims))
+    guidance = [file for file in files if file.is_guidance]
+    libraries = absent_libraries(guidance, requirements, manifests, history)
+    return VersionClaims((*(_unless_past(claim, file) for file, claim in claims), *libraries))

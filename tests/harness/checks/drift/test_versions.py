@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support.harness import judge_files
+from tests.support.repository import Repository
 
 
 def depends(**versions):
@@ -57,6 +58,9 @@ def test_each_source_of_truth(files, true, stale):
         "Use pnpm.\n\nyarn is slower.",
         "Never use yarn.",
         "Do not use Next.js 15 features.",
+        "CI runs Next.js 14.x, 15.x, 16.x.",
+        "Follow best practice (e.g. Next.js 15).",
+        "Check it with `npm test`.",
         "The cache is Redis 7.",
         "It is published on npm. Get the tool with `npm install -g tool`.",
     ],
@@ -89,3 +93,75 @@ def test_a_full_version_is_compared_with_a_pin_to_its_minor_part(stated, spec, s
 
 def test_a_change_log_may_name_an_old_version():
     assert judged("## 2024-01-05\n\nMoved to Vue 2.", depends(vue="^3")).codes == []
+
+
+def test_a_package_without_a_name_matches_no_number():
+    files = {"package.json": '{"name": "", "version": "0.0.0"}'}
+    assert judged("Release 1.0 of the tool", files).codes == []
+
+
+def test_a_fixture_is_not_the_projects_manifest():
+    files = {**depends(vue="^3"), "test/fixtures/a/package.json": depends(vue="^2")["package.json"]}
+    assert judged("Vue 2", files).status == "WARN"
+
+
+@pytest.mark.parametrize(("text", "status"), [("JDK 21", "PASS"), ("JDK 11", "WARN")])
+def test_a_newer_compiler_builds_an_older_target(text, status):
+    assert judged(text, {"pom.xml": "<java.version>17</java.version>"}).status == status
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_stale"),
+    [
+        (".claude/rules/a.md", "Write for Vue 2.", True),
+        (".claude/agents/a.md", "| Vue | 2.7 |", True),
+        (".claude/agents/a.md", "- Flag any Vue 2 idiom.", False),
+        (".claude/agents/a.md", "Run `yarn add a`.", False),
+    ],
+)
+def test_the_kind_of_file_decides_what_is_a_statement(path, text, is_stale):
+    files = {**depends(vue="^3"), "pnpm-lock.yaml": "", "src/a.ts": "", "src/b.ts": ""}
+    ties = "Read `src/a.ts` and `src/b.ts`.\n\n" * ("agents" in path)
+    assert bool(judged(ties + text, files, path).codes) == is_stale
+
+
+@pytest.mark.parametrize(
+    ("text", "stale"),
+    [
+        ("Stack: React, Vite, Tailwind CSS", ["Tailwind"]),
+        ("## Stack\n\n- React\n- Vite\n- **Zod** for validation", ["Zod"]),
+        ("Stack: React, Vite, Radix", []),
+        ("Stack: React, Vite, no Redux", []),
+        ("Stack: React, Vite, FastAPI", []),
+        ("The docs site has Tailwind.", []),
+    ],
+)
+def test_a_well_known_library_that_is_listed_with_dependencies(text, stale):
+    files = depends(react="^19", vite="^7", **{"@radix-ui/react-tabs": "^1"})
+    assert [subject for _, _, subject in judged(text, files).codes] == stale
+
+
+@pytest.mark.parametrize(
+    ("text", "stale"),
+    [
+        ("Stack: React, Vite, Express", ["Express"]),
+        ("Events come from `shop-events`.", ["shop-events"]),
+        ("Express each step as a function.", []),
+        ("React and Vite express it well.", []),
+        ("Do not use `shop-events`.", []),
+        ("Install `old-shop`.", []),
+    ],
+)
+def test_a_library_that_a_commit_removed(tmp_path, text, stale):
+    now = {"react": "^19", "vite": "^7"}
+    old = {"name": "old-shop", "dependencies": {**now, "express": "^5", "shop-events": "*"}}
+    Repository(tmp_path, {"package.json": json.dumps(old), "CLAUDE.md": text}).commit(
+        depends(**now)
+    )
+    assert [subject for _, _, subject in judge_files("drift.versions", tmp_path).codes] == stale
+
+
+def test_a_line_written_after_a_library_was_removed_may_say_so(tmp_path):
+    repository = Repository(tmp_path, {**depends(**{"left-pad": "1"}), "CLAUDE.md": "Hallo."})
+    repository.commit({**depends(), "CLAUDE.md": "Es gab `left-pad`."})
+    assert judge_files("drift.versions", tmp_path).codes == []
