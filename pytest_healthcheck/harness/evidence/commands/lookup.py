@@ -22,15 +22,18 @@ from pytest_healthcheck.harness.evidence.commands.invocations import (
     invocations_of,
     written_commands,
 )
+from pytest_healthcheck.harness.evidence.commands.slash import removed_slash_commands
 from pytest_healthcheck.harness.evidence.manifests import Manifests
 from pytest_healthcheck.harness.evidence.paths.guards import guard_of, is_record, lasting_guard_of
 from pytest_healthcheck.harness.evidence.paths.locator import Locator
 from pytest_healthcheck.harness.evidence.paths.neighbours import is_entry
 from pytest_healthcheck.harness.evidence.paths.shape import is_placeholder
+from pytest_healthcheck.harness.evidence.routing.removed_targets import own_names
 from pytest_healthcheck.harness.evidence.specificity import Level, Specificity
 from pytest_healthcheck.harness.files.history import Change, History, describe
 from pytest_healthcheck.harness.files.tree import Tree, join
 from pytest_healthcheck.harness.model.briefing import Briefing, InstructionFile
+from pytest_healthcheck.harness.model.harness import Harness
 from pytest_healthcheck.harness.text.shell import commands_in
 from pytest_healthcheck.harness.text.vocabulary import data, path_words, wording
 
@@ -250,6 +253,7 @@ def _folder(path: str) -> str:
 
 @gatherer
 def check_commands(
+    harness: Harness,
     briefing: Briefing,
     specificity: Specificity,
     tree: Tree,
@@ -268,4 +272,9 @@ def check_commands(
                     yield claim
 
     files = (f for f in briefing.files if any(each.search(f.document.text) for each in _MAY_INVOKE))
-    return CommandClaims(tuple(claim for file in files for claim in claims_in(file)), history.gap)
+    claims = [claim for file in files for claim in claims_in(file)]
+    own = own_names(harness)
+    for file in briefing.files:
+        if specificity.of(file) != "generic":
+            claims += removed_slash_commands(file.document, own, history)
+    return CommandClaims(tuple(claims), history.gap)

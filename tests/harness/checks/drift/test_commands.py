@@ -153,3 +153,21 @@ def test_gradle_tasks_and_maven_goals_are_listed(command, labels):
 
 def test_a_change_log_may_name_an_old_command():
     assert judged("## 2026-03-12\n\nSped up `make e2e`.").codes == []
+
+
+@pytest.mark.parametrize(
+    ("text", "changes", "is_dead"),
+    [
+        ("Run `/ship-it <branch>`.", {}, True),
+        ("Run `/project:ship-it`.", {}, True),
+        ("Run `/ship-it`.", {".claude/skills/ship-it/SKILL.md": "Ship."}, False),
+        ("Run `/ship-it`.", {"CLAUDE.md": "Es gab `/ship-it`."}, False),
+        ("Never run `/ship-it`.", {}, False),
+        ("Open `/settings-page`.", {}, False),
+    ],
+)
+def test_a_slash_command_that_a_commit_removed(tmp_path, text, changes, is_dead):
+    path = ".claude/commands/ship-it.md"
+    Repository(tmp_path, {path: "Ship it.", "CLAUDE.md": text}).commit({path: None, **changes})
+    statuses = [status for status, _, _ in judge_files("drift.commands", tmp_path).codes]
+    assert statuses == ["WARN"] * is_dead
