@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from pytest_healthcheck.harness.evidence.paths.mentions import Mention
-from pytest_healthcheck.harness.evidence.paths.shape import is_file_name
+from pytest_healthcheck.harness.evidence.paths.shape import is_file_name, is_placeholder
 from pytest_healthcheck.harness.files.inventory import Inventory
 from pytest_healthcheck.harness.files.tree import Tree, join
 from pytest_healthcheck.harness.markdown.blocks import Block
@@ -76,6 +76,8 @@ class _Diagram(Struct, frozen=True):
         for top in tops:
             path = join(shared or "", top.name.lstrip("/"))
             if top.name.startswith(("~", "$", "%", "../")) or path is None:
+                continue
+            if is_placeholder(top.name) and top.children and not self.tree.exists(path):
                 continue
             # A top line may be the name of the clone, or a folder anywhere in the project.
             is_placed = self.tree.exists(path) and self._score(path, top.children)

@@ -1,7 +1,6 @@
 """Decides whether a missing path that history does not prove dead is worth reporting."""
 
 import posixpath
-import re
 from collections import Counter
 from functools import cached_property
 
@@ -11,11 +10,12 @@ from pytest_healthcheck.harness.evidence.paths import shape
 from pytest_healthcheck.harness.evidence.paths.guards import (
     declared_outputs,
     guard_of,
+    is_forbidden,
     is_near_outside_path,
     is_pointed_at,
 )
 from pytest_healthcheck.harness.evidence.paths.mentions import Mention
-from pytest_healthcheck.harness.evidence.paths.neighbours import is_entry
+from pytest_healthcheck.harness.evidence.paths.neighbours import is_entry, is_enumerated
 from pytest_healthcheck.harness.evidence.paths.resolver import Located, Resolver
 from pytest_healthcheck.harness.files.inventory import Inventory
 from pytest_healthcheck.harness.files.tree import Tree
@@ -35,8 +35,6 @@ class Context(Struct, frozen=True):
     missing_in: Counter[Block]
     lasting_guards: dict[str, str]
     """By a path's last name."""
-    captions: set[Block]
-    """Lines that hold only a name, above a fence that shows such a file."""
     own_diagrams: set[Block]
     """Those that start at the folder of their nested file."""
     is_foreign: bool
@@ -71,8 +69,6 @@ class Doubts(Struct, frozen=True, dict=True):
             return ""
         if path.places[0] in self.outputs and not shape.is_code(written):
             return "is an output of a skill, command or agent"
-        if not shape.is_code(written) and self._has_template(written):
-            return "has a template here, and so belongs in the project of a user"
         if not self.resolver.removal(path, context.file):
             if context.is_foreign:
                 return "is in a file most of whose paths are not in this project"
@@ -113,8 +109,6 @@ class Doubts(Struct, frozen=True, dict=True):
             return "is in a file that shows no tie to this project"
         if path.written.startswith("/") and not self.resolver.removal(path, context.file):
             return "may be the address of a page"
-        if mention.block in context.captions:
-            return "is the caption of a sample"
         return "" if self._is_ours(path, context, has_parent) else "is not clearly a project path"
 
     def _about_entry(self, path: Located, context: Context) -> str:
@@ -131,10 +125,6 @@ class Doubts(Struct, frozen=True, dict=True):
         is_outlier = path.mention in context.among_existing and existing >= 2 * missing
         is_expected = is_guidance or is_outlier or shape.is_code(path.written)
         return "" if is_expected else "may be empty, or made later"
-
-    def _has_template(self, written: str) -> bool:
-        found = self.inventory.ending_in(written.removeprefix("./").removesuffix("/"))
-        return "/" in written and any(re.search(r"(?:^|/)templates?/", each) for each in found)
 
     def _is_pattern(self, written: str) -> bool:
         """File-based routers have real folders such as [id], which the project shows."""
@@ -162,7 +152,9 @@ class Doubts(Struct, frozen=True, dict=True):
         if has_parent and not (is_file or is_run):
             is_nested = file.is_memory and not is_root
             return not is_nested and self._holds_code(posixpath.dirname(path.places[0]))
-        if has_parent and (is_cited or is_run or shape.is_code(written)):
+        # The running text of a rule, skill, command or agent is full of samples.
+        is_given = file.is_memory or mention.block.depth or mention.block.kind == "row"
+        if has_parent and (is_cited or is_run or (is_given and shape.is_code(written))):
             return True
         is_listed = path.is_anchored and is_entry(mention) and is_root
         if is_listed or (has_parent and file.is_guidance and shape.extension(written) == "md"):
@@ -206,7 +198,13 @@ def _is_vague(path: Located, context: Context) -> bool:
 
 
 def _has_neighbours(path: Located, context: Context) -> bool:
-    return path.has_sibling or path.mention in context.among_existing
+    mention, block = path.mention, path.mention.block
+    if path.has_sibling or mention in context.among_existing:
+        return True
+    is_half = context.existing_in[block] >= max(2, context.missing_in[block])
+    return (
+        is_half and path.written[-1] == "/" and is_enumerated(mention) and not is_forbidden(mention)
+    )
 
 
 def _is_like_neighbours(path: Located, context: Context) -> bool:

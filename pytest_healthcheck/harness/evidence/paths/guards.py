@@ -31,7 +31,6 @@ _DATED = re.compile(
     r"\W{0,8}(?:20\d\d[-/.年]\d\d?[-/.月]\d|v?\d+\.\d+\.\d+\W{1,5}20\d\d"
     r"|[A-Z][a-z]{2,8} \d\d?, 20\d\d)"
 )
-_CAPTION = re.compile(r"\**`[^`]*`[*:：]*")
 _OTHER_PATHS = r" (?:§(?:,| or| and|, or|, and) )*$"
 
 
@@ -89,11 +88,6 @@ def is_record(block: Block) -> bool:
     titles = (*block.headings, block.text, *(lead.text for lead in block.leads))
     is_dated = any(_DATED.match(title.source) for title in titles)
     return is_dated or any(wording("record").search(title.source) for title in block.headings)
-
-
-def captions_in(document: Document) -> set[Block]:
-    leads = (block.lead for block in document.blocks if block.kind == "code" and block.language)
-    return {lead for lead in leads if lead and _CAPTION.fullmatch(lead.text.source)}
 
 
 def declared_outputs(files: Iterable[InstructionFile]) -> frozenset[str]:

@@ -22,7 +22,8 @@ from pytest_healthcheck.harness.text.vocabulary import path_words
 Kind = Literal["import", "link", "code", "prose", "script", "argument", "entry"]
 
 _PROSE_PATH = re.compile(
-    r"(?<![^\s(\[\"'“（：，、])[\w.-]++(?:/[\w.-]+)+(?:\.[A-Za-z]\w*+|/)(?![\w/<{\[*$-]|\.[\w.])",
+    r"(?<![^\s(\[\"'“（：，、])[\w.-]++(?:(?:/[\w.-]+)+(?:\.[A-Za-z]\w*+|/)|(?<=\w\w)/(?=[\s:,)]|$))"
+    r"(?![\w/<{\[*$-]|\.[\w.])",
     re.ASCII,
 )
 # Two patterns, because a pattern that starts with one fixed character is searched much faster.

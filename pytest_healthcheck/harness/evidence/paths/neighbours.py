@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from pytest_healthcheck.harness.evidence.paths.mentions import Mention
 
 _ENUMERATED = re.compile(r"§ ?(?:[,/+、]|,? \w{1,3}) ?¤|¤ ?(?:[,/+、]|,? \w{1,3}) ?§")
-_LABEL = re.compile(r"[^\w§]*|[^§:]{0,30}: ?|.*\| ")
+_LABEL = re.compile(r"[^\w§]*|[^§:：]{0,30}[:：] ?|.*\| ")
 _MIN_EXISTING = 2
 
 
@@ -16,6 +16,10 @@ def is_entry(mention: Mention) -> bool:
         return mention.kind == "entry"
     is_listed = mention.block.depth or mention.block.kind == "row"
     return bool(is_listed and _LABEL.fullmatch(mention.before))
+
+
+def is_enumerated(mention: Mention) -> bool:
+    return bool(_ENUMERATED.search(f"{mention.before[-10:]}¤{mention.after[:10]}"))
 
 
 def among_existing(exists: Mapping[Mention, bool]) -> set[Mention]:
@@ -52,5 +56,5 @@ def _groups_of(mention: Mention) -> Iterator[Hashable]:
         yield block, mention.folder
     elif is_entry(mention):
         yield block.headings, block.header, mention.column, block.depth, block.lead
-    if _ENUMERATED.search(f"{mention.before[-10:]}¤{mention.after[:10]}"):
+    if is_enumerated(mention):
         yield block, mention.column

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterable
 
 from msgspec import Struct
@@ -11,7 +12,7 @@ from pytest_healthcheck.harness.evidence.paths import shape
 from pytest_healthcheck.harness.evidence.paths.locator import Locator
 from pytest_healthcheck.harness.evidence.paths.mentions import Mention
 from pytest_healthcheck.harness.evidence.paths.namesakes import exists_deeper
-from pytest_healthcheck.harness.evidence.paths.neighbours import is_entry
+from pytest_healthcheck.harness.evidence.paths.neighbours import is_entry, is_enumerated
 from pytest_healthcheck.harness.files.history import History, Removal
 from pytest_healthcheck.harness.files.inventory import Inventory
 from pytest_healthcheck.harness.files.tree import Tree, join
@@ -47,25 +48,35 @@ class Resolver(Struct, frozen=True):
         """Locate the paths, also in a folder that their line, list or heading names before them."""
         paths = [path for mention in mentions if (path := self.locate(mention, file))]
         folders: dict[Inline, str] = {}
-        filled: set[tuple[str, Hashable]] = set()
+        filled: Counter[tuple[str, Hashable]] = Counter()
         missing: list[tuple[int, str, tuple[str, Hashable]]] = []
         for index, path in enumerate(paths):
             if path.mention.kind not in ("code", "prose"):
                 continue
-            block = path.mention.block
+            block, is_listed = path.mention.block, is_entry(path.mention)
             above = (block.text, *(lead.text for lead in block.leads), *block.headings[::-1])
             folder = next((folders[text] for text in above if text in folders), "")
+            folder = folder or file.folder * is_listed
             place = folder and join(folder, path.written)
-            group = folder, block.headings if is_entry(path.mention) else block
+            group = folder, block.headings if is_listed else block
+            is_there = path.exists and self.tree.exists(path.places[0])
             if place and self.tree.exists(place):
-                filled |= {group, (folder, block)}
-            elif path.exists and self.tree.is_folder(path.places[0]):
-                folders.setdefault(block.text, path.places[0])
-            elif place and not (path.exists or path.is_anchored):
+                filled.update({group, (folder, block)})
+                paths[index] = path = replace(path, places=(place,), exists=True)
+            elif place and not is_there and (path.exists or not path.is_anchored):
                 missing.append((index, place, group))
+            # In "`a/`, `b/`" under a folder, the second is not in the first.
+            is_peer = path.places[0] == place and is_enumerated(path.mention)
+            if path.exists and self.tree.is_folder(path.places[0]) and not is_peer:
+                folders.setdefault(block.text, path.places[0])
         for index, place, key in missing:
-            places = (*paths[index].places, place)
-            paths[index] = replace(paths[index], places=places, has_sibling=key in filled)
+            path, is_listed = paths[index], is_entry(paths[index].mention)
+            # A namesake in another folder is not the one meant, if its neighbours are in this one.
+            is_placed = filled[key] > 1 and (is_listed or path.written.endswith("/"))
+            if not path.exists or (is_placed and self._is_absent_below(key[0], path.written)):
+                places = (place,) if path.exists else tuple(dict.fromkeys((*path.places, place)))
+                has_sibling = bool(filled[key]) or (is_listed and shape.is_code(place))
+                paths[index] = replace(path, places=places, exists=False, has_sibling=has_sibling)
         return paths
 
     def locate(self, mention: Mention, file: InstructionFile) -> Located | None:
@@ -94,11 +105,12 @@ class Resolver(Struct, frozen=True):
         )
         if is_anchored and is_module and self.inventory.ending_in(places[0]):
             return Located(mention, written, places, exists=True)
-        has_moved = bool(top and self._removals_at(places))
-        if not (has_moved or shape.is_meant_as_path(written, mention, is_anchored)):
+        removals = self._removals_at(places) if top else []
+        if not (removals or shape.is_meant_as_path(written, mention, is_anchored)):
             return None
         # A command finds its script only from its working folder.
-        is_exact = has_moved or is_anchored or (mention.kind == "script" and not mention.folder)
+        is_exact = is_anchored or (mention.kind == "script" and not mention.folder)
+        is_exact |= any(file.is_guidance or self.history.destination(each) for each in removals)
         exists = not mention.is_pointer and exists_deeper(
             written, mention, file.document, self.inventory, is_exact
         )
@@ -127,6 +139,11 @@ class Resolver(Struct, frozen=True):
     def has_parent(self, path: Located) -> bool:
         return path.is_anchored and self.tree.is_folder(posixpath.dirname(path.places[0]))
 
+    def _is_absent_below(self, folder: str, written: str) -> bool:
+        found = self.inventory.ending_in(written.removeprefix("./").removesuffix("/"))
+        is_module = not (written.endswith("/") or shape.is_file_name(written))
+        return not (is_module or any(each.startswith(f"{folder}/") for each in found))
+
     def _is_abridged(self, entry: Mention) -> bool:
         """Whether a diagram leaves out folders above a file, or the file's extension."""
         name = entry.written.removeprefix(entry.folder).strip("/")
@@ -151,7 +168,7 @@ class Resolver(Struct, frozen=True):
 
     def _was_path(self, written: str, mention: Mention, file: InstructionFile) -> bool:
         """Whether git had it, as with ``.nvmrc`` or ``/old/``. ``/test`` is a slash command."""
-        if not file.is_guidance or re.fullmatch(r"/[^/.]+", written):
+        if not file.is_guidance or mention.kind == "script" or re.fullmatch(r"/[^/.]+", written):
             return False
         is_known = self.history.removals(written.lstrip("/"))
         return bool(is_known and self._removals_at(self._places(written, mention, file)))

@@ -9,12 +9,12 @@ from pytest_healthcheck.harness.text.vocabulary import path_words, wording
 
 _PLACE_IN_FILE = re.compile(r"(?<=\w)(?:::?[\w.:,~–-]+(?:\(\))?|#[\w-]+)$")
 # File-based routers have folders such as (shop), @modal and [id].
-_PATH = re.compile(r"(?:[\w./+-]|(?<=/)@|(?<=/)\([\w-]+\)(?=/))+")
+_PATH = re.compile(r"(?:[\w./+-]|(?<=/)@|(?<![^/])\([\w-]+\)(?=/))+")
 _ROUTE_PARAMETER = re.compile(r"(?<=/)\[[a-z]\w*\](?=/(?:[^/]+/)*(?:page|route|layout)\.[jt]sx?$)")
 _LINK = re.compile(r"[^:<>{}\[\]$*%|…\\~]+")
 _ENDING = re.compile(
     r"_[^_]|\.(?:test|spec|d|stories|module|config|g|e2e)\."
-    r"|\.\w+(?<!rc)\.(?:[jt]sx?|cs|dart|go|py|s?css|swift|vue)$"
+    r"|(?:\.\w+)+(?<!rc)\.(?:[jt]sx?|cs|dart|go|py|s?css|swift|vue)$"
 )
 _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|ai|app|co|in|me|sh|rs|land)/|localhost/|www\.")
 
@@ -130,7 +130,7 @@ def is_meant_as_path(path: str, mention: Mention, is_anchored: bool) -> bool:
         case "argument":
             return is_familiar
         case "prose" if path.endswith("/"):
-            return is_anchored and is_common(top)
+            return is_anchored and is_common(top) if top else not mention.after.startswith("§")
         case "prose":
             return is_file and (is_familiar or extension(path) != "js" or path.count("/") > 1)
     if path.endswith("/"):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import PurePosixPath
 
 from msgspec import Struct
@@ -14,7 +14,6 @@ from pytest_healthcheck.harness.evidence.claims import Claim
 from pytest_healthcheck.harness.evidence.paths import shape
 from pytest_healthcheck.harness.evidence.paths.doubts import Context, Doubts
 from pytest_healthcheck.harness.evidence.paths.guards import (
-    captions_in,
     guard_of,
     is_forbidden,
     is_pointed_at,
@@ -32,6 +31,8 @@ from pytest_healthcheck.harness.model.briefing import Briefing, InstructionFile
 
 _MAX_UNKNOWN_PATHS = 5
 """So few say nothing about their file."""
+_MIN_QUEUE_COMMITS = 5
+_MAX_SAMPLED = 50
 
 
 class PathJudge(Struct, frozen=True, dict=True):
@@ -58,23 +59,24 @@ class PathJudge(Struct, frozen=True, dict=True):
             Counter(path.mention.block for path in paths if path.exists),
             Counter(path.mention.block for path in missing),
             {path.name: guard for path in missing if (guard := lasting_guard_of(path.mention))},
-            captions_in(file.document) if missing else set(),
             {path.mention.block for path in paths if path.mention.written == f"{file.folder}/"},
             len(missing) > _MAX_UNKNOWN_PATHS and self._is_foreign(paths, file),
         )
         judged = [(path, self._claim(path, context)) for path in paths]
-        dead = {path: self._place(path, file) for path, claim in judged if claim.problem}
+        dead = {path: self._places(path, file) for path, claim in judged if claim.problem}
         # A dead folder is one finding, not one for each path in it.
-        places = set(dead.values())
+        folders = set(chain.from_iterable(dead.values()))
         return [
             claim
             for path, claim in judged
-            if path not in dead or places.isdisjoint(dead[path].parents)
+            if path not in dead or folders.isdisjoint(dead[path][0].parents)
         ]
 
-    def _place(self, path: Located, file: InstructionFile) -> PurePosixPath:
+    def _places(self, path: Located, file: InstructionFile) -> list[PurePosixPath]:
+        """Return where the text puts it, and then where git had it."""
         removal = self.resolver.removal(path, file)
-        return PurePosixPath(removal.path if removal else path.places[0])
+        gone = removal.path.removesuffix("/") if removal else path.places[0]
+        return [*map(PurePosixPath, (gone if gone in path.places else path.places[0], gone))]
 
     def _claim(self, path: Located, context: Context) -> Claim:
         file = context.file
@@ -85,10 +87,14 @@ class PathJudge(Struct, frozen=True, dict=True):
             return Claim(subject, at, excuse=excuse)
         removal = self.resolver.removal(path, file)
         mention = path.mention
+        if removal and self._is_refilled(removal):
+            return Claim(subject, at, excuse="is a folder that may be empty for now")
         if removal and self.history.predates(
             removal.commit, file.document, at.line or 1, path.name
         ):
             guard = guard_of(mention)
+            if guard and (mention.kind == "entry" or "/" not in path.written):
+                return Claim(subject, at, excuse=f"is guarded by {guard!r}")
             if is_forbidden(mention) and guard and not self.history.destination(removal):
                 return Claim(subject, at, excuse="was removed, and the text advises against it")
             # In a skill, a shortened path is as likely to be a pattern for any module.
@@ -156,6 +162,17 @@ class PathJudge(Struct, frozen=True, dict=True):
             return True
         files = self.history.removed_from(removal.path) if removal.path.endswith("/") else ()
         return any(map(shape.is_code, files))
+
+    def _is_refilled(self, removal: Removal) -> bool:
+        """Whether it is a folder without code that held only a placeholder, or was a queue."""
+        files = [*self.history.removed_from(removal.path)] if removal.path.endswith("/") else []
+        if not files or any(shape.is_code(file) or file.endswith("SKILL.md") for file in files):
+            return False
+        removals = self.history.removals
+        commits = {gone.commit for file in files[:_MAX_SAMPLED] for gone in removals(file)[:1]}
+        is_single = len(files) == 1 and not shape.extension(files[0], "configuration")
+        is_placeholder = is_single and not self.history.destination(removal)
+        return is_placeholder or len(commits) >= _MIN_QUEUE_COMMITS
 
     def _absence(self, path: Located, file: InstructionFile, evidence: str = "") -> str:
         if removal := self.resolver.removal(path, file):

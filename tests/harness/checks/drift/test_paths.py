@@ -185,7 +185,8 @@ def test_a_line_that_was_written_after_the_removal_does_not_fail(tmp_path):
 
 @pytest.mark.parametrize(("file", "status"), [("plan.md", "WARN"), ("plan.py", "FAIL")])
 def test_a_folder_of_drafts_may_only_be_empty(tmp_path, file, status):
-    repository = Repository(tmp_path, {f"specs/{file}": "", "CLAUDE.md": "Specs: `specs/`"})
+    files = {f"specs/{file}": "", "specs/notes.md": "", "CLAUDE.md": "Specs: `specs/`"}
+    repository = Repository(tmp_path, files)
     repository.git("rm", "-qr", "specs")
     assert codes("L1", tmp_path) == [(status, "specs/")]
 
@@ -220,7 +221,6 @@ def test_history_speaks_even_in_a_generic_skill(tmp_path):
         (" ".join(f"`lib/{name}/a.py`" for name in "cdefgh"), "most of whose paths"),
         ("- 2026-03-12: `src/gone.py` zuerst", "record of past changes"),
         ("## Changelog\n\nSee `src/gone.py`.", "record of past changes"),
-        ("**`src/gone.py`**:\n\n```python\npass\n```", "caption of a sample"),
         ("Pages are served at `/src/page/index.md`.", "address of a page"),
         ("- [ ] Finish `src/gone.py`", "is guarded by"),
         ("Start with `src/newsite.py`.", "is a placeholder"),
@@ -317,12 +317,6 @@ def test_a_shortened_path_in_a_command_may_be_a_pattern_and_only_warns(tmp_path)
     files = {"src/a/model/keys.ts": "", ".claude/commands/c.md": "Keys: `model/keys.ts`"}
     Repository(tmp_path, files).commit({"src/a/model/keys.ts": None})
     assert codes("drift.paths", tmp_path) == [("WARN", "model/keys.ts")]
-
-
-def test_a_file_with_a_template_belongs_in_the_project_of_a_user():
-    files = {"ops/a.md": "", "CLAUDE.md": "Roles are set in `ops/roster.toml`."}
-    assert codes("L1", files) == [("WARN", "ops/roster.toml")]
-    assert codes("L1", {**files, "templates/ops/roster.toml": ""}) == []
 
 
 @pytest.mark.parametrize(
@@ -465,7 +459,7 @@ def test_plans_built_files_and_unpacked_scripts_were_never_meant_for_git(tmp_pat
 
 @pytest.mark.parametrize(("path", "count"), [("src/cors.py", 0), ("src/util/cors.py", 1)])
 def test_a_file_in_a_top_folder_may_be_a_convention_that_an_agent_assumes(tmp_path, path, count):
-    Repository(tmp_path, {**CODE, ".claude/agents/a.md": f"Check `{path}`."})
+    Repository(tmp_path, {**CODE, ".claude/agents/a.md": f"- Check `{path}`."})
     assert codes("drift.paths", tmp_path) == [("WARN", path)] * count
 
 
@@ -490,3 +484,101 @@ def test_a_dead_link_in_an_open_task_warns():
 def test_an_output_does_not_release_the_next_path_of_its_sentence():
     text = "It has generated types in `src/util/`, and views in `src/ui/`."
     assert in_root(text) == [("WARN", "src/ui/")]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [("Check `src/util/cors.py`.", 0), ("See `src/util/cors.py`.", 1), ("- `src/util/cors.py`", 1)],
+)
+def test_the_running_text_of_an_agent_may_name_a_sample(tmp_path, text, count):
+    Repository(tmp_path, {**CODE, ".claude/agents/a.md": text})
+    assert codes("drift.paths", tmp_path) == [("WARN", "src/util/cors.py")] * count
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("## Code (`src/`)\n\n- `cart.py`\n- `tax.py`\n- `pay.py`", ["pay.py"]),
+        ("## Code (`src/`)\n\n- `cart.py`\n- `pay.py`", []),
+        ("## Code (`src/`)\n\n- `cart.py`\n- `tax.py`\n- `money.py`", []),
+        ("## Code (`src/`)\n\n- `util/`\n  - `money.py`\n  - `date.py`\n  - `pay.py`", ["pay.py"]),
+        ("## Code (`src/`)\n\n- `util/`, `ui/`, `mail/`", ["mail/"]),
+        ("Code (`src/`) is split by topic (util/, ui/, mail/).", ["mail/"]),
+    ],
+)
+def test_a_namesake_far_from_the_given_folder_is_not_the_one_meant(tmp_path, text, found):
+    others = dict.fromkeys(
+        ["tests/pay.py", "tests/mail/a.py", "src/util/date.py", "src/ui/a.py"], ""
+    )
+    Repository(tmp_path, {**CODE, **others, "CLAUDE.md": text})
+    assert codes("L1", tmp_path) == [("WARN", path) for path in found]
+
+
+@pytest.mark.parametrize(("name", "count"), [("pay.py", 1), ("pay.json", 0), (".db.test.ts", 0)])
+@pytest.mark.parametrize(
+    ("file", "lead", "check"),
+    [("CLAUDE.md", "In `src/`:\n\n", "L1"), ("src/CLAUDE.md", "", "drift.paths")],
+)
+def test_a_source_file_that_is_listed_under_a_folder(tmp_path, file, lead, check, name, count):
+    Repository(tmp_path, {**CODE, file: f"{lead}- `{name}` - payments"})
+    assert codes(check, tmp_path) == [("WARN", name)] * count
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("We have `src/`, `ops/`, `seeds/`, `(shop)/`.", ["(shop)/", "seeds/"]),
+        ("We have `src/`, `seeds/`, `charts/`.", []),
+        ("Never touch `src/`, `ops/`, `seeds/`, `charts/`.", []),
+        ("- 编码规范：`ops/prefs/style.md`", ["ops/prefs/style.md"]),
+        ("```\nmy-service/\n├── src/\n│   ├── cart.py\n│   ├── tax.py\n│   └── gone.py\n```", []),
+    ],
+)
+def test_rows_labels_and_sample_layouts(tmp_path, text, found):
+    Repository(tmp_path, {**CODE, "ops/a.md": "", "CLAUDE.md": text})
+    assert sorted(codes("L1", tmp_path)) == [("WARN", path) for path in found]
+
+
+@pytest.mark.parametrize(("files", "count"), [(1, 0), (2, 1), (4, 1), (5, 0)])
+def test_a_folder_that_held_a_placeholder_or_a_queue_may_be_empty(tmp_path, files, count):
+    specs = {f"specs/{number}.md": f"{number}" for number in range(files)}
+    repository = Repository(tmp_path, {**specs, "CLAUDE.md": "Specs: `specs/`"})
+    for path in specs:
+        repository.git("rm", "-q", path)
+        repository.commit()
+    assert codes("L1", tmp_path) == [("WARN", "specs/")] * count
+
+
+@pytest.mark.parametrize(
+    ("text", "removed", "found"),
+    [
+        ("- **guides/**: how to pay", "guides/a.py", [("FAIL", "guides/")]),
+        ("```sh\nbun test\n```", "test/a.py", []),
+        ("Use short names, e.g. `pay.py`.", "src/pay.py", []),
+        ("```\nsrc/\n├── cart.py\n└── pay.py  # planned\n```", "src/pay.py", []),
+    ],
+)
+def test_history_of_a_name_without_a_folder(tmp_path, text, removed, found):
+    Repository(tmp_path, {**CODE, removed: "", "CLAUDE.md": text}).git("rm", "-q", removed)
+    assert codes("L1", tmp_path) == found
+
+
+def test_an_agent_may_mean_the_deeper_twin_of_a_removed_path(tmp_path):
+    files = {"core/src/a.py": "a", "server/core/src/b.py": "b"}
+    repository = Repository(tmp_path, {**files, ".claude/agents/a.md": "See `core/src/`."})
+    repository.git("rm", "-qr", "core")
+    assert codes("drift.paths", tmp_path) == []
+
+
+def test_a_shortened_path_is_reported_beside_its_removed_folder(tmp_path):
+    text = "See `crates/web/`.\n\nSee `web/src/ui/`."
+    files = {"crates/web/src/ui/a.rs": "", "crates/api/b.rs": "", "CLAUDE.md": text}
+    Repository(tmp_path, files).git("rm", "-qr", "crates/web")
+    assert codes("L1", tmp_path) == [("FAIL", "crates/web/"), ("FAIL", "web/src/ui/")]
+
+
+@pytest.mark.parametrize("file", ["app.toml", "SKILL.md"])
+def test_one_configuration_file_or_skill_is_not_a_placeholder(tmp_path, file):
+    repository = Repository(tmp_path, {f"ops/{file}": "", "CLAUDE.md": "Setup: `ops/`"})
+    repository.git("rm", "-qr", "ops")
+    assert codes("L1", tmp_path) == [("WARN", "ops/")]
