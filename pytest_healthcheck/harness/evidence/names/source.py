@@ -127,11 +127,15 @@ def _is_written(path: str) -> bool:
     return is_own and not path.endswith(_DATA)
 
 
+def parts_of(name: str) -> list[str]:
+    return [part.lower() for part in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+", name)]
+
+
 def _spellings(name: str) -> set[bytes]:
     """Frameworks map ``user_id`` to ``userId`` and ``USER_ID``, so those count as the same name."""
-    parts = re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+", name)
-    snake, pascal = "_".join(parts).lower(), "".join(map(str.capitalize, parts))
-    is_field = "_" in name
+    parts = parts_of(name)
+    snake, pascal = "_".join(parts), "".join(map(str.capitalize, parts))
+    is_field = "_" in name.strip("_")
     others = (snake, snake.upper(), pascal, pascal[:1].lower() + pascal[1:]) if is_field else ()
     return {spelling.encode() for spelling in (name, *others)}
 

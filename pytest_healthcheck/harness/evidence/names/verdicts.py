@@ -14,6 +14,7 @@ from pytest_healthcheck.harness.evidence.names.source import (
     OldUse,
     find_absent,
     find_old_uses,
+    parts_of,
     successor_of,
 )
 from pytest_healthcheck.harness.evidence.paths.guards import (
@@ -40,6 +41,7 @@ from pytest_healthcheck.harness.text.vocabulary import path_words
 
 _FILE = re.compile(r"(?<![\w./-])[\w./-]++")
 _CODE = path_words("extensions", "source") - path_words("extensions", "not-source", "glue")
+_KEYWORDS = path_words("names", "definition-keywords")
 _MIN_NEIGHBOURS = 3
 _MISSING = "is not in any source file"
 
@@ -85,7 +87,8 @@ def _removed(
     if any(old_uses[name].is_weak for name in names):
         spans = subjects_in(document)
         exists = {m: m.written not in missing and m.written not in names for m, _ in spans}
-        listed = {mention.written for mention in among_existing(exists)}
+        entries = (m for m in exists if m.written in missing and is_entry(m))
+        listed = {mention.written for mention in (*among_existing(exists), *entries)}
     for mention, is_quoted in occurrences(document, names):
         name, use = mention.written, old_uses[mention.written]
         if use.is_weak and not (name in listed or (name.isupper() and name in missing)):
@@ -96,12 +99,20 @@ def _removed(
         at = document.at(mention.line)
         if is_record(mention.block):
             yield Claim(name, at, excuse="is in a record of past changes")
-        elif not successor and (guard := denial_of(mention)):
+        elif not successor and (guard := denial_of(mention) or _example_of(mention, is_quoted)):
             yield Claim(name, at, excuse=f"is guarded by {guard!r}")
         # Sample code has variables of its own, and the parameters of other people's functions.
         elif is_quoted or use.is_definition or not _is_sample(mention):
             event = describe(use.change.commit, "renamed", successor)
             yield Claim(name, at, f"{event} ({use.change.path})")
+
+
+def _example_of(mention: Mention, is_quoted: bool) -> str:
+    """An example of a convention still teaches it, and so does a sample that defines the name."""
+    is_fenced, word = mention.block.kind == "code", re.split("[ \t`]", mention.before[:-1])[-1]
+    if (is_fenced or is_quoted) and mention.before.endswith(" ") and word in _KEYWORDS:
+        return word
+    return guard_of(mention) if not is_fenced and mention.before.strip("-*|` ") else ""
 
 
 def _is_sample(mention: Mention) -> bool:
@@ -122,7 +133,7 @@ def _never_defined(document: Document, missing: set[str], inventory: Inventory) 
 
     spans = dict(subjects_in(document))
     exists = {mention: mention.written not in missing for mention in spans}
-    odd = odd_ones_out(exists, _MIN_NEIGHBOURS)
+    odd = _odd_relatives(exists)
     in_section = {(m.block.headings, m.written, found) for m, found in exists.items()}
     counts = Counter((section, found) for section, _, found in in_section)
     for mention, span in spans.items():
@@ -152,6 +163,16 @@ def _never_defined(document: Document, missing: set[str], inventory: Inventory) 
         excuse = _doubt(mention, is_member=bool(home))
         problem = "" if excuse else f"{_MISSING}, {sign}"
         yield Claim(name, document.at(mention.line), problem, excuse=excuse)
+
+
+def _odd_relatives(exists: dict[Mention, bool]) -> set[Mention]:
+    """A list may mix names from anywhere, but those that share a first or last word are a set."""
+    families: dict[tuple[int, str], dict[Mention, bool]] = {}
+    for mention, found in exists.items():
+        parts = parts_of(mention.written)
+        for end in (0, -1):
+            families.setdefault((end, parts[end]), {})[mention] = found
+    return {odd for each in families.values() for odd in odd_ones_out(each, _MIN_NEIGHBOURS)}
 
 
 def _doubt(mention: Mention, is_member: bool) -> str:

@@ -176,3 +176,40 @@ def test_an_old_file_is_searched_once_for_all_names(tmp_path):
     start = time.process_time()
     assert judge_files("drift.names", tmp_path).codes == []
     assert time.process_time() - start < 5
+
+
+def test_a_list_of_unrelated_names_may_be_a_librarys():
+    assert dead(", ".join(f"`{name}`" for name in (*NAMES[:3], "order_dir"))) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "is_dead"),
+    [
+        ("Start with a verb, e.g. `load_all`.", False),
+        ("- `load_all` reads files, e.g. a list", True),
+        ("```python\ndef load_all(): ...\n```", False),
+        ("Write `def load_all` first.", False),
+        ("Call the function `load_all`.", True),
+    ],
+)
+def test_an_example_outlives_the_name_that_it_uses(tmp_path, text, is_dead):
+    Repository(tmp_path, {"a.py": "def load_all(): ...", "CLAUDE.md": text}).commit({"a.py": None})
+    assert bool(judge_files("drift.names", tmp_path).codes) == is_dead
+
+
+def test_an_example_that_was_renamed_is_reported(tmp_path):
+    repository = Repository(tmp_path, {**SOURCE, "CLAUDE.md": "A guard, e.g. `require_owner`."})
+    repository.commit({"src/auth/guards.py": GUARDS.replace("owner", "author")})
+    assert judge_files("drift.names", tmp_path).status == "WARN"
+
+
+def test_a_removed_string_counts_where_it_heads_an_item(tmp_path):
+    files = {"a.py": "span('app.load_all')", "CLAUDE.md": "- `app.load_all`"}
+    Repository(tmp_path, files).commit({"a.py": None})
+    assert judge_files("drift.names", tmp_path).status == "WARN"
+
+
+def test_leading_underscores_are_part_of_a_name(tmp_path):
+    files = {"a.js": "function __editNote() {}", "b.js": "editNote()", "CLAUDE.md": "`__editNote`"}
+    Repository(tmp_path, files).commit({"a.js": None})
+    assert judge_files("drift.names", tmp_path).status == "WARN"
