@@ -90,7 +90,7 @@ def _removals(keys: set[str], history: History) -> dict[str, Change]:
 
 
 def _in_stack(document: Document, suspects: set[str], present: set[str]) -> Iterator[Mention]:
-    """A single word may be an ordinary one, so it needs a capital and libraries in its section."""
+    """A single word may be ordinary, so it needs a capital or a span, and libraries near it."""
     sections: dict[object, set[str]] = {}
     found = []
     for block in document.blocks if suspects else ():
@@ -103,8 +103,9 @@ def _in_stack(document: Document, suspects: set[str], present: set[str]) -> Iter
                         start, end = span.start + word.start(), span.start + word.end()
                         if span.kind == "code":
                             start, end = span.start, span.start + len(span.text) + 2
-                        found.append(in_text(word[0], "code", span, start, end, inline, block))
-    for mention in found:
+                        mention = in_text(word[0], "code", span, start, end, inline, block)
+                        found.append((mention, span.text == word[0] or not word[0].islower()))
+    for mention, is_marked in found:
         is_listed = len(sections[mention.block.headings]) >= _MIN_NEIGHBOURS
-        if re.search("[/_-]", mention.written) or (is_listed and not mention.written.islower()):
+        if re.search("[/_-]", mention.written) or (is_listed and is_marked):
             yield mention

@@ -74,18 +74,17 @@ class _Stack:
             if not any(tool in text for tool in rivals):
                 continue
             pattern = re.compile(rf"(?<![\w./@-])({'|'.join(rivals)})(?![\w/-]|\.\w)", re.I)
-            if not (named := {name.lower() for name in pattern.findall(file.document.text)}):
-                continue
+            mentions = [(at, each) for at, line in _lines(file) for each in pattern.finditer(line)]
+            named = {found[1].lower() for _, found in mentions if not _is_forbidden(found)}
             used = {tool: path for tool in rivals if (path := self._sign_of(tool, rivals, file))}
-            # A file that also names the tool in use is contrasting the others with it.
+            # A file that also allows the tool in use is contrasting the others with it.
             wanted = named & used.keys() or named
-            for at, line in _lines(file) if used else ():
-                for found in pattern.finditer(line):
-                    if (tool := found[1].lower()) in used:
-                        yield Claim(tool, at)
-                    elif tool in wanted and _is_recommended(tool, line, found):
-                        other, path = next(iter(used.items()))
-                        yield Claim(tool, at, f"is not what the project uses: {path} shows {other}")
+            for at, found in mentions if used else ():
+                if (tool := found[1].lower()) in used:
+                    yield Claim(tool, at)
+                elif tool in wanted and _is_recommended(tool, found.string, found):
+                    other, path = next(iter(used.items()))
+                    yield Claim(tool, at, f"is not what the project uses: {path} shows {other}")
 
     def _nearest(self, name: str, file: InstructionFile) -> list[Requirement]:
         """Return those in the file's folder or below it, or else the nearest above."""
@@ -136,7 +135,7 @@ def _is_version(stated: re.Match[str], words: str) -> bool:
     if "." in stated["version"]:
         return True
     # UUID v4 is the version of a standard.
-    is_marked = stated["gap"].endswith(("v", "^", "~"))
+    is_marked = stated["at_least"] or stated["gap"].endswith(("v", "^", "~"))
     return (
         not words.isupper()
         if is_marked
@@ -158,10 +157,15 @@ def _mismatch(stated: re.Match[str], requirements: Sequence[Requirement]) -> str
         holds = holds or version > first.lowest
     if stated["plus"] or stated["at_least"]:
         # "18+" is true of any later version, unless the manifest declares a higher minimum.
-        holds = holds or any(
-            each.lowest >= version and not each.spec.startswith(">") for each in requirements
-        )
+        floors = [each for each in requirements if each.spec.startswith(">")]
+        holds = holds or (not floors and any(each.lowest >= version for each in requirements))
+        first = (*floors, first)[0]
     return "" if holds else f"disagrees with {first.path}, which has {first.name} {first.spec}"
+
+
+def _is_forbidden(found: re.Match[str]) -> bool:
+    before = found.string[max(0, found.start() - 30) : found.start()]
+    return bool(wording("negation").search(re.split(r"[.;:,] ", before)[-1]))
 
 
 def _is_recommended(tool: str, line: str, found: re.Match[str]) -> bool:

@@ -130,6 +130,7 @@ def test_the_kind_of_file_decides_what_is_a_statement(path, text, is_stale):
     [
         ("Stack: React, Vite, Tailwind CSS", ["Tailwind"]),
         ("## Stack\n\n- React\n- Vite\n- **Zod** for validation", ["Zod"]),
+        ("Stack: React, Vite, `zod`", ["zod"]),
         ("Stack: React, Vite, Radix", []),
         ("Stack: React, Vite, no Redux", []),
         ("Stack: React, Vite, FastAPI", []),
@@ -165,3 +166,18 @@ def test_a_line_written_after_a_library_was_removed_may_say_so(tmp_path):
     repository = Repository(tmp_path, {**depends(**{"left-pad": "1"}), "CLAUDE.md": "Hallo."})
     repository.commit({**depends(), "CLAUDE.md": "Es gab `left-pad`."})
     assert judge_files("drift.versions", tmp_path).codes == []
+
+
+@pytest.mark.parametrize(("text", "status"), [("Node >= 20", "WARN"), ("Node >= 22", "PASS")])
+def test_a_pin_does_not_excuse_a_minimum_below_the_declared_one(text, status):
+    files = {".nvmrc": "22.14.0", "package.json": '{"engines": {"node": ">=22.12"}}'}
+    assert judged(text, files).status == status
+
+
+def test_a_file_that_forbids_the_tool_in_use_is_not_contrasting_it():
+    text = "Run `yarn install`.\n\nDo not use npm or pnpm."
+    assert judged(text, {"pnpm-lock.yaml": ""}).codes == [("WARN", "stale", "yarn")]
+
+
+def test_bun_may_be_the_runtime_beside_another_package_manager():
+    assert judged("Run `bun test`.", {"pnpm-lock.yaml": "", "bunfig.toml": ""}).codes == []
