@@ -1,5 +1,6 @@
 """Weighs the evidence on each path that a file names: pointers, history, neighbours, its look."""
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
@@ -97,10 +98,8 @@ class PathJudge(Struct, frozen=True, dict=True):
                 return Claim(subject, at, excuse=f"is guarded by {guard!r}")
             if is_forbidden(mention) and guard and not self.history.destination(removal):
                 return Claim(subject, at, excuse="was removed, and the text advises against it")
-            # In a skill, a shortened path is as likely to be a pattern for any module.
-            is_exact = file.is_guidance or removal.path.removesuffix("/") in path.places
-            is_doubted = guard or _may_be_route(path)
-            is_proven = is_exact and not is_doubted and self._is_gone_for_good(removal)
+            is_doubted = guard or _may_be_route(path) or self._may_be_pattern(path, removal, file)
+            is_proven = not is_doubted and self._is_gone_for_good(removal)
             return Claim(subject, at, self._absence(path, file), is_proven)
         if removal and self._is_remark(path, removal, context):
             return Claim(subject, at, excuse="was already gone when this line was written")
@@ -111,8 +110,13 @@ class PathJudge(Struct, frozen=True, dict=True):
             return Claim(subject, at, self._absence(path, file, evidence), is_proven=True)
         # An open task may be to write the file that it links to.
         is_task = mention.kind == "link" and mention.before.startswith("[ ] ")
-        is_proven = file.is_guidance and mention.is_pointer and not is_task
+        # A rule loads without its import.
+        is_rule = mention.kind == "import" and self._is_rule(path.written)
+        is_proven = file.is_guidance and mention.is_pointer and not (is_task or is_rule)
         return Claim(subject, at, self._absence(path, file), is_proven)
+
+    def _is_rule(self, path: str) -> bool:
+        return path.startswith(".claude/rules/") and self.tree.exists(path)
 
     def _is_remark(self, path: Located, removal: Removal, context: Context) -> bool:
         """Whether a line that is younger than the removal may be about what used to be."""
@@ -156,6 +160,15 @@ class PathJudge(Struct, frozen=True, dict=True):
         is_output = shape.is_work_product(places[0]) and (not is_read or "/_working/" in places[0])
         return "is created during work" if is_output else ""
 
+    def _may_be_pattern(self, path: Located, removal: Removal, file: InstructionFile) -> bool:
+        """Whether it may stand for any document of its name, or for a folder that a task fills."""
+        is_exact = removal.path.removesuffix("/") in path.places
+        is_deleted = not self.history.destination(removal)
+        if file.is_guidance:
+            is_document_name = "/" not in path.written and not shape.is_code(path.written)
+            return is_deleted and is_document_name and not is_exact
+        return not is_exact or (is_deleted and removal.path.endswith("/"))
+
     def _is_gone_for_good(self, removal: Removal) -> bool:
         """Data may be made again at run time, and git records an emptied folder as removed."""
         if shape.is_file_name(removal.path) or self.history.destination(removal):
@@ -179,6 +192,9 @@ class PathJudge(Struct, frozen=True, dict=True):
             moved = describe(removal.commit, "moved", onward := self.history.destination(removal))
             # An import that is written from the root would seem to have moved to itself.
             return f"resolves to {removal.path}, which {moved}" if onward == path.written else moved
+        if path.mention.kind == "import" and self.tree.exists(path.written):
+            fixed = posixpath.relpath(path.written, file.document.folder)
+            return f"resolves to {path.places[0]}, which does not exist; write @{fixed}"
         return self.locator.absence(path.places[0]).replace(" exist", f" exist{evidence}", 1)
 
 

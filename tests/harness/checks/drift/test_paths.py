@@ -161,6 +161,32 @@ def test_an_import_does_not_seem_to_have_moved_to_itself(tmp_path):
     assert message("L1", tmp_path) == ("FAIL", "docs/style.md", moved)
 
 
+@pytest.mark.parametrize(
+    ("path", "status", "fixed"),
+    [
+        ("docs/style.md", "FAIL", "../docs/style.md"),
+        (".claude/rules/style.md", "WARN", "rules/style.md"),
+    ],
+)
+def test_an_import_that_is_written_from_the_root_says_what_to_write(path, status, fixed):
+    files = {".claude/CLAUDE.md": f"@{path}", path: "Be brief."}
+    problem = f"resolves to .claude/{path}, which does not exist; write @{fixed}"
+    assert message("L1", files) == (status, path, problem)
+
+
+def test_a_document_name_that_one_deleted_file_had_only_warns(tmp_path):
+    files = {"CLAUDE.md": "A change is described by `spec.md`.", "changes/one/spec.md": "One"}
+    Repository(tmp_path, {**CODE, **files}).commit({"changes/one/spec.md": None})
+    assert codes("L1", tmp_path) == [("WARN", "spec.md")]
+
+
+@pytest.mark.parametrize(("path", "status"), [("src/util/", "WARN"), ("src/util/money.py", "FAIL")])
+def test_a_removed_folder_only_warns_in_a_command(tmp_path, path, status):
+    files = {"CLAUDE.md": "Shop", ".claude/commands/pay.md": f"Payments are in `{path}`."}
+    Repository(tmp_path, {**CODE, **files}).git("rm", "-r", "src/util")
+    assert codes("drift.paths", tmp_path) == [(status, path)]
+
+
 def test_a_folder_is_followed_through_several_moves(tmp_path):
     repository = Repository(tmp_path, {**CODE, "CLAUDE.md": "Helpers: `src/util/`"})
     repository.git("mv", "src/util", "src/lib")
