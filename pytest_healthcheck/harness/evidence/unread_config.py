@@ -10,6 +10,7 @@ from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.harness.files.gitignore import GitIgnore
 from pytest_healthcheck.harness.files.inventory import Inventory
 from pytest_healthcheck.harness.files.tree import Tree
+from pytest_healthcheck.harness.model.briefing import Briefing
 from pytest_healthcheck.harness.model.harness import Harness
 from pytest_healthcheck.harness.model.permissions import Permissions
 from pytest_healthcheck.harness.model.plugins import Plugins
@@ -37,6 +38,7 @@ class UnreadConfig(Struct, frozen=True):
 @gatherer
 def find_unread_config(
     harness: Harness,
+    briefing: Briefing,
     permissions: Permissions,
     published: Plugins,
     tree: Tree,
@@ -75,7 +77,9 @@ def find_unread_config(
             else:
                 doubt = _mention_of(path, harness, tree, inventory)
             found.append(UnreadFile(path, rule["fix"], doubt))
-    return UnreadConfig(tuple(found), tuple(sorted(_in_utf16(in_use | manifests, tree))))
+    # A nested AGENTS.md may be meant for another tool.
+    told = {each.path for each in briefing.documents if not each.path.endswith("/AGENTS.md")}
+    return UnreadConfig(tuple(found), tuple(sorted(_in_utf16(in_use | manifests | told, tree))))
 
 
 def _in_utf16(paths: set[str], tree: Tree) -> Iterator[str]:

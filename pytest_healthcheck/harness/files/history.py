@@ -5,7 +5,7 @@ import os
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import cached_property
 
@@ -77,6 +77,13 @@ class History:
             else:
                 found.append(Change(commit, path, old, "" if status == "D" else new))
         return found
+
+    @cached_property
+    def changes_by_path(self) -> Mapping[str, list[Change]]:
+        by_path: dict[str, list[Change]] = {}
+        for change in self.changes:
+            by_path.setdefault(change.path, []).append(change)
+        return by_path
 
     def removals(self, path: str) -> list[Removal]:
         """Find the missing files and folders whose path is, or ends in, this one. Newest first."""

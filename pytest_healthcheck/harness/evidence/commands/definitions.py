@@ -116,8 +116,11 @@ def _entry_points(text: str) -> Definitions:
 
 
 def _cargo(text: str) -> Definitions:
-    names = re.findall(r"""^\s*name\s*=\s*["']([\w-]+)""", text, re.MULTILINE)
-    return Definitions(dict.fromkeys(names, ""))
+    data = tomllib.loads(text)
+    lists = (data.get(kind) for kind in ("bin", "example", "test", "bench"))
+    targets = (target for each in lists if isinstance(each, list) for target in each)
+    tables = map(table, (data.get("package"), data.get("lib"), *targets))
+    return Definitions({str(each["name"]): "" for each in tables if "name" in each})
 
 
 def _gradle_settings(text: str) -> Definitions:

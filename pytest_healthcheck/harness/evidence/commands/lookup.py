@@ -23,7 +23,7 @@ from pytest_healthcheck.harness.evidence.commands.invocations import (
     written_commands,
 )
 from pytest_healthcheck.harness.evidence.commands.slash import removed_slash_commands
-from pytest_healthcheck.harness.evidence.manifests import Manifests
+from pytest_healthcheck.harness.evidence.manifests import Manifests, is_own
 from pytest_healthcheck.harness.evidence.paths.guards import guard_of, is_record, lasting_guard_of
 from pytest_healthcheck.harness.evidence.paths.locator import Locator
 from pytest_healthcheck.harness.evidence.paths.neighbours import is_entry
@@ -64,6 +64,7 @@ class _Lookup:
         self._history, self._locator = history, locator
         self._parsed: dict[tuple[str, str], Definitions] = {}
         self._versions: dict[tuple[str, str], list[tuple[Change, Definitions]]] = {}
+        self._changed: dict[str, list[str]] = {}
         self._definers: dict[tuple[str, str], list[str]] = {}
 
     def claim(
@@ -83,10 +84,8 @@ class _Lookup:
         if is_record(mention.block):
             return replace(claim, excuse="is in a record of past changes")
         elsewhere = [] if is_exact else self._defined_in(call)
-        if not any(self._definitions(call.kind, path).may_define(call.name) for path in paths):
-            for path in paths[:1] if elsewhere else paths:
-                if removal := self._removal(path, call, written, file):
-                    return replace(claim, problem=removal, is_proven=not elsewhere)
+        if removal := next(filter(None, self._removals(call, written, file, paths, elsewhere)), ""):
+            return replace(claim, problem=removal, is_proven=not elsewhere)
         if elsewhere:
             return claim
         if excuse := self._excuse(call, written, paths, is_exact, level, file):
@@ -158,8 +157,8 @@ class _Lookup:
         for path in (*paths, *others):
             definitions = self._definitions(call.kind, path)
             if any(map(definitions.may_define, (call.name, *call.name.split("-")[:1]))):
-                if call.kind == "script":
-                    return f"cannot be looked up: {path} is unreadable or not valid JSON"
+                if path.endswith(("package.json", "Cargo.toml")):
+                    return f"cannot be looked up: {path} is unreadable or does not parse"
                 return f"cannot be looked up without running {path}"
         if level == "generic" or not file.is_guidance:
             return "is in a file that may have been written for any project"
@@ -192,8 +191,41 @@ class _Lookup:
         if not script or self._tree.exists(script) or self._locator.is_absent_by_design(script):
             return ""
         is_anchored = self._tree.is_folder(_folder(script)) and _folder(script) != _folder(path)
-        is_missing = is_anchored and not self._manifests.inventory.ending_in(script)
+        was_there = any(each.path == script for each in self._history.removals(script))
+        is_missing = was_there or (is_anchored and not self._manifests.inventory.ending_in(script))
         return f"runs {script}, which does not exist" if is_missing else ""
+
+    def _removals(
+        self,
+        call: Invocation,
+        written: WrittenCommand,
+        file: InstructionFile,
+        paths: list[str],
+        elsewhere: list[str],
+    ) -> Iterator[str]:
+        """Ask the history of each file that may have defined it."""
+        if call.package and not paths:
+            yield self._package_removal(call.package.strip("./{}^"), written, file)
+        elif call.kind == "crate" and not elsewhere:
+            manifests = self._manifests.named(_FILE_NAMES[call.kind])
+            paths = [*dict.fromkeys((*manifests, *self._manifests_in_history(call.kind)))]
+        present = filter(self._tree.exists, paths)
+        if not any(self._definitions(call.kind, path).may_define(call.name) for path in present):
+            for path in paths[:1] if elsewhere else paths:
+                yield self._removal(path, call, written, file)
+
+    def _package_removal(self, name: str, written: WrittenCommand, file: InstructionFile) -> str:
+        """Say which commit removed or renamed the package that a filter selects."""
+        for path in self._manifests_in_history("script"):
+            current = self._definitions("script", path)
+            is_damaged = self._tree.exists(path) and current.patterns
+            for change, older in () if is_damaged else self._old_versions("script", path):
+                if older.package == name and self._history.predates(
+                    change.commit, file.document, written.mention.line, name
+                ):
+                    event = describe(change.commit, "renamed", current.package)
+                    return f"fails: the package {name!r} of {path} {event}"
+        return ""
 
     def _removal(
         self, path: str, call: Invocation, written: WrittenCommand, file: InstructionFile
@@ -214,19 +246,19 @@ class _Lookup:
 
     def _old_versions(self, kind: str, path: str) -> list[tuple[Change, Definitions]]:
         if (kind, path) not in self._versions:
-            changes = self._changes.get(path, [])[:_MAX_VERSIONS]
+            changes = self._history.changes_by_path.get(path, [])[:_MAX_VERSIONS]
             self._versions[kind, path] = [
                 (change, parse_definitions(kind, decode(content).text, self._tree.limits))
                 for change, content in self._history.old_versions(changes)
             ]
         return self._versions[kind, path]
 
-    @cached_property
-    def _changes(self) -> dict[str, list[Change]]:
-        by_path: dict[str, list[Change]] = {}
-        for change in self._history.changes:
-            by_path.setdefault(change.path, []).append(change)
-        return by_path
+    def _manifests_in_history(self, kind: str) -> list[str]:
+        """List the manifests that a commit changed or deleted."""
+        if kind not in self._changed:
+            names, paths = _FILE_NAMES[kind], self._history.changes_by_path
+            self._changed[kind] = [p for p in paths if posixpath.basename(p) in names and is_own(p)]
+        return self._changed[kind]
 
     def _definitions(self, kind: str, path: str) -> Definitions:
         """Read a file with those that it includes."""

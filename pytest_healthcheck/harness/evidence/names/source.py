@@ -150,8 +150,12 @@ def _variants(name: str) -> set[bytes]:
 def successor_of(name: str, before: bytes, after: bytes) -> str:
     """Return the new word that took the name's place on most of its lines."""
     added = set(words_in(after)) - set(words_in(before))
-    lines = {line.strip() for line in after.splitlines()}
-    uses = [line.strip() for line in before.splitlines() if name.encode() in words_in(line)]
+    old, new = ([*filter(None, map(bytes.strip, text.splitlines()))] for text in (before, after))
+    at = [index for index, line in enumerate(old) if name.encode() in words_in(line)]
+    # Any new function with the same parameters fits a lone definition, so its body must fit too.
+    size = 2 if len(at) == 1 else 1
+    lines = {b"\n".join(new[index : index + size]) for index in range(len(new))}
+    uses = [b"\n".join(old[index : index + size]) for index in at]
     candidates = [
         word
         for word in added

@@ -8,7 +8,7 @@ from functools import cache
 from pytest_healthcheck.core.errors import Skip
 from pytest_healthcheck.core.evidence import gatherer
 from pytest_healthcheck.harness.evidence.claims import Claim, Claims
-from pytest_healthcheck.harness.evidence.names.flags import unknown_flags
+from pytest_healthcheck.harness.evidence.names.flags import flags_in
 from pytest_healthcheck.harness.evidence.names.mentions import names_in, occurrences, subjects_in
 from pytest_healthcheck.harness.evidence.names.source import (
     OldUse,
@@ -73,7 +73,7 @@ def check_names(
         claims += (Claim(name, file.document.at()) for name in sorted(present))
         # Where several signs point to one mention, the first is the strongest.
         claims += reversed({(each.subject, each.at): each for each in reversed(doubts)}.values())
-        claims += unknown_flags(file, tree)
+        claims += flags_in(file, tree, history)
     return NameClaims(tuple(claims), history.gap)
 
 

@@ -51,7 +51,8 @@ def absent_libraries(
     }
     suspects = (known | removals.keys()) - _NOT_LIBRARIES
     # A part of another name is enough, since "Radix" is installed as @radix-ui/react-dialog.
-    paths = {each.path for each in requirements} if suspects else ()
+    # A manifest that no longer parses has no requirements, but its text still has their names.
+    paths = {r.path for r in requirements} | {c.path for c in removals.values()} if suspects else ()
     text = key_of(" ".join(manifests.text(path) or "" for path in paths))
     suspects = {key for key in suspects if key not in text}
     for file in files:

@@ -70,6 +70,15 @@ def read_stack(manifests: Manifests) -> Iterator[Requirement]:
         yield from requirements_in(path, manifests.text(path) or "")
 
 
+def damaged_manifests(manifests: Manifests, requirements: Iterable[Requirement]) -> Iterator[str]:
+    parsed = {each.path for each in requirements}
+    for path in (path for path in manifests.named(_PARSER_OF) if path not in parsed):
+        try:
+            list(_PARSER_OF[_kind(path)](manifests.text(path) or ""))
+        except (ValueError, RecursionError):
+            yield path
+
+
 def is_manifest(path: str) -> bool:
     return _kind(path) in _PARSER_OF
 

@@ -16,6 +16,7 @@ from pytest_healthcheck.harness.evidence.versions.libraries import absent_librar
 from pytest_healthcheck.harness.evidence.versions.stack import (
     Requirement,
     Version,
+    damaged_manifests,
     key_of,
     parse_version,
     read_stack,
@@ -193,4 +194,9 @@ def check_versions(
     claims = ((f, claim) for f in files for claim in (*stack.versions_in(f), *stack.tools_in(f)))
     guidance = [file for file in files if file.is_guidance]
     libraries = absent_libraries(guidance, requirements, manifests, history)
-    return VersionClaims((*(_unless_past(claim, file) for file, claim in claims), *libraries))
+    damaged = (
+        Claim(path, Location(path), excuse="does not parse, so its versions were not compared")
+        for path in damaged_manifests(manifests, requirements)
+    )
+    stated = (_unless_past(claim, file) for file, claim in claims)
+    return VersionClaims((*stated, *libraries, *damaged))

@@ -108,7 +108,7 @@ def test_what_cannot_be_read_without_running_it_is_listed(command, files, source
 
 def test_a_manifest_that_does_not_parse_is_named():
     (line,) = judged("`npm run verify`", {"package.json": '{"scripts": {},}'}).listed
-    assert line.endswith("package.json is unreadable or not valid JSON")
+    assert line.endswith("package.json is unreadable or does not parse")
 
 
 def test_a_target_that_starts_a_missing_script():
@@ -171,3 +171,47 @@ def test_a_slash_command_that_a_commit_removed(tmp_path, text, changes, is_dead)
     Repository(tmp_path, {path: "Ship it.", "CLAUDE.md": text}).commit({path: None, **changes})
     statuses = [status for status, _, _ in judge_files("drift.commands", tmp_path).codes]
     assert statuses == ["WARN"] * is_dead
+
+
+@pytest.mark.parametrize(
+    ("content", "event"),
+    [(package("@shop/site", dev="vite"), "was renamed to @shop/site"), (None, "was removed")],
+)
+def test_a_filter_for_a_package_that_is_gone_fails(tmp_path, content, event):
+    files = {**PROJECT, "CLAUDE.md": "`pnpm --filter @shop/web dev`"}
+    commit = Repository(tmp_path, files).commit({"apps/web/package.json": content})
+    (finding,) = judge_files("drift.commands", tmp_path).findings
+    assert (finding.status, finding.message) == (
+        "FAIL",
+        f"fails: the package '@shop/web' of apps/web/package.json {event} in {commit}",
+    )
+
+
+@pytest.mark.parametrize("path", ["CLAUDE.md", ".claude/commands/run.md"])
+def test_a_renamed_crate_is_reported_with_its_new_name(tmp_path, path):
+    repository = Repository(tmp_path, {**PROJECT, path: "`cargo run -p shop-cli`"})
+    commit = repository.commit({"crates/cli/Cargo.toml": '[package]\nname = "shop"\n'})
+    (finding,) = judge_files("drift.commands", tmp_path).findings
+    assert finding.message.endswith(f"crates/cli/Cargo.toml was renamed to shop in {commit}")
+
+
+@pytest.mark.parametrize(
+    ("command", "path", "damaged"),
+    [
+        ("cargo run -p shop-cli", "crates/cli/Cargo.toml", "[package"),
+        ("pnpm --filter @shop/web dev", "apps/web/package.json", '{"name": "@shop/web",}'),
+    ],
+)
+def test_a_damaged_manifest_is_named_and_proves_nothing(tmp_path, command, path, damaged):
+    Repository(tmp_path, {**PROJECT, "CLAUDE.md": f"`{command}`"}).commit({path: damaged})
+    assert judge_files("drift.commands", tmp_path).status == "SKIP"
+    versions = judge_files("drift.versions", tmp_path)
+    assert versions.codes == []
+    assert any(f"{path} does not parse" in line for line in versions.result.listed)
+
+
+def test_a_script_that_runs_a_deleted_file_warns_without_its_folder(tmp_path):
+    files = {"package.json": package(seed="node scripts/seed.js"), "scripts/seed.js": "seed()"}
+    Repository(tmp_path, {**files, "CLAUDE.md": "`npm run seed`"}).git("rm", "-r", "scripts")
+    (finding,) = judge_files("drift.commands", tmp_path).findings
+    assert finding.message == "runs scripts/seed.js, which does not exist"

@@ -213,3 +213,25 @@ def test_leading_underscores_are_part_of_a_name(tmp_path):
     files = {"a.js": "function __editNote() {}", "b.js": "editNote()", "CLAUDE.md": "`__editNote`"}
     Repository(tmp_path, files).commit({"a.js": None})
     assert judge_files("drift.names", tmp_path).status == "WARN"
+
+
+def test_a_lone_flag_is_confirmed_listed_or_reported_by_history(tmp_path):
+    files = {"load.py": 'add("--batch-size")', "CLAUDE.md": "`python load.py --batch-size 5`"}
+    assert judge_files("drift.names", files).status == "PASS"
+    unproven = judge_files("drift.names", {**files, "load.py": "main()"})
+    assert unproven.result.listed == (
+        "CLAUDE.md:1 --batch-size is not in load.py, which may hand it on",
+    )
+    commit = Repository(tmp_path, files).commit({"load.py": 'add("--chunk-size")'})
+    (finding,) = judge_files("drift.names", tmp_path).findings
+    assert finding.message == f"was removed in {commit} (load.py) (renamed to --chunk-size?)"
+
+
+@pytest.mark.parametrize(
+    ("body", "event"), [("x.close()", "was renamed to export_csv"), ("write(x)", "was removed")]
+)
+def test_a_new_function_is_the_successor_only_with_the_same_body(tmp_path, body, event):
+    files = {"a.py": "def close_period(x):\n    x.close()\n", "CLAUDE.md": "`close_period`"}
+    Repository(tmp_path, files).commit({"a.py": f"def export_csv(x):\n    {body}\n"})
+    (finding,) = judge_files("drift.names", tmp_path).findings
+    assert finding.message.startswith(f"{event} in ")

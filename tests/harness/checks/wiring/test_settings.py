@@ -138,3 +138,9 @@ def test_claude_code_reads_utf16_only_in_settings(claude, tmp_path):
         False,
         False,
     ]
+
+
+def test_nested_instructions_in_utf16_fail(tmp_path):
+    text = "Say haddock.".encode("utf-16")
+    write_tree(tmp_path, {"CLAUDE.md": "Shop", "web/CLAUDE.md": text, "api/AGENTS.md": text})
+    assert judge(tmp_path).codes == [("FAIL", "encoding", "web/CLAUDE.md")]
